@@ -1,0 +1,88 @@
+// Package converge brings Azure to what a graph of resources asks for: it reads
+// what is live, decides per resource, writes, and follows each operation.
+package converge
+
+import "time"
+
+// Action is what was done to a resource or, in a plan, what would be.
+type Action string
+
+// The actions. Their spellings are part of the JSON output.
+const (
+	Create    Action = "create"
+	Update    Action = "update"
+	Delete    Action = "delete"
+	Unchanged Action = "unchanged"
+	Failed    Action = "failed"
+	Skipped   Action = "skipped"
+)
+
+// Subject names the resource that an event or a result is about.
+type Subject struct {
+	Index int    // its place in the graph, and in the results
+	ID    string // the ARM id
+	Kind  string // "cluster", "nodepool", "fleet", "member", "arc", "group", "identity", "role-assignment"
+	Name  string // for people: "west/gpu"
+}
+
+// EventType tells what an Event reports.
+type EventType int
+
+// The event types.
+const (
+	// Writing: a write is on its way. Text is "creating", "updating", "deleting", "starting" or "stopping".
+	Writing EventType = iota
+	// Status: Text is Azure's own word on the progress, such as "CreatingAgentPools: 0/1 nodes completed".
+	Status
+	// Waiting: Text says why nothing moves, such as "throttled for 30s".
+	Waiting
+	// Note: Text is worth knowing and needs no action.
+	Note
+	// Warning: Text deserves a look.
+	Warning
+	// Finished: Result is set. Each resource gets exactly one, possibly as its only event.
+	Finished
+)
+
+// Event is one step in a run. Events arrive one at a time, from any goroutine.
+type Event struct {
+	Subject
+	Type   EventType
+	Time   time.Time
+	Text   string
+	Result *Result
+}
+
+// Change is one field whose live value is not the one asked for. Old and New
+// are JSON trees with secrets already masked; nil stands for absent.
+type Change struct {
+	Path  string `json:"path"`
+	Old   any    `json:"old"`
+	New   any    `json:"new"`
+	Fixed bool   `json:"fixed,omitempty"` // it cannot change after create
+}
+
+// Result is how one resource ended.
+type Result struct {
+	Subject
+	Action     Action
+	Changes    []Change
+	Reason     string         // why it was skipped or spared, or is written though nothing differs
+	Err        error          // set when Action is Failed
+	Needs      []int          // the indexes of the resources that it waited for
+	Start, End time.Time      // from when its needs were met; zero if it never began
+	Operations []Operation    // the writes that it took
+	Retries    int            // requests sent again, reads too
+	Throttled  time.Duration  // spent waiting for a rate limit, ours or Azure's
+	Live       map[string]any // the resource as ARM last returned it; only when asked for
+}
+
+// Operation is one write and the long-running operation behind it.
+type Operation struct {
+	Method               string
+	Start, End           time.Time // by our clock; End is zero if we left it running
+	AzureStart, AzureEnd time.Time // by the status URL; zero if it was not read
+	Outcome              string    // "Succeeded", "Failed", "Canceled", "Refused" or "Running"
+	RequestID            string
+	CorrelationID        string
+}

@@ -1,0 +1,134 @@
+// Package fault sorts errors into the classes that become exit codes, and
+// carries what a person needs to mend one: where it is and what to do next.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Class is a kind of failure. Its value is the exit code.
+type Class int
+
+// The classes, in order of precedence: of several failures the lowest wins.
+const (
+	None        Class = 0
+	Failed      Class = 1
+	Usage       Class = 2
+	NotFound    Class = 3
+	Denied      Class = 4
+	Timeout     Class = 5
+	Differs     Class = 6
+	Interrupted Class = 130
+	Terminated  Class = 143
+)
+
+// Origin is where the user stated a value: a flag, a file and line, or both.
+type Origin struct {
+	Flag string // with its dashes
+	File string
+	Line int
+}
+
+func (o Origin) String() string {
+	switch {
+	case o.File == "":
+		return o.Flag
+	case o.Line == 0:
+		return o.File
+	default:
+		return fmt.Sprintf("%s:%d", o.File, o.Line)
+	}
+}
+
+// Error is a failure with a class, and optionally an origin and a hint.
+type Error struct {
+	Class  Class
+	Origin Origin
+	Hint   string
+	cause  error
+}
+
+// Newf formats as fmt.Errorf does, so %w keeps a cause.
+func Newf(class Class, format string, args ...any) *Error {
+	return &Error{Class: class, cause: fmt.Errorf(format, args...)}
+}
+
+// Usagef reports bad usage or input.
+func Usagef(format string, args ...any) *Error { return Newf(Usage, format, args...) }
+
+// WithHint says what to do next.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// At says where the offending value was stated.
+func (e *Error) At(origin Origin) *Error {
+	e.Origin = origin
+	return e
+}
+
+// Error leaves the hint out; HintOf finds it.
+func (e *Error) Error() string {
+	if where := e.Origin.String(); where != "" {
+		return where + ": " + e.cause.Error()
+	}
+	return e.cause.Error()
+}
+
+func (e *Error) Unwrap() error { return errors.Unwrap(e.cause) }
+
+// Split takes apart what errors.Join put together, at any depth.
+func Split(err error) []error {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		if err == nil {
+			return nil
+		}
+		return []error{err}
+	}
+	var parts []error
+	for _, part := range joined.Unwrap() {
+		parts = append(parts, Split(part)...)
+	}
+	return parts
+}
+
+// ClassOf gives the lowest class among the parts of err. An error that nobody
+// classified counts as Failed.
+func ClassOf(err error) Class {
+	lowest := None
+	for _, part := range Split(err) {
+		class := Failed
+		if classified, ok := errors.AsType[*Error](part); ok {
+			class = classified.Class
+		}
+		if lowest == None || class < lowest {
+			lowest = class
+		}
+	}
+	return lowest
+}
+
+// HintOf gives the outermost hint in err's chain, or "".
+func HintOf(err error) string {
+	for {
+		classified, ok := errors.AsType[*Error](err)
+		if !ok {
+			return ""
+		}
+		if classified.Hint != "" {
+			return classified.Hint
+		}
+		err = classified.Unwrap()
+	}
+}
+
+// OriginOf gives the origin of the outermost classified error in err's chain.
+func OriginOf(err error) Origin {
+	if classified, ok := errors.AsType[*Error](err); ok {
+		return classified.Origin
+	}
+	return Origin{}
+}
