@@ -1,0 +1,130 @@
+package signin
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// AzDefaults is what the user has told az. A field is empty when az has no value for it.
+type AzDefaults struct {
+	Cloud         string // az cloud set
+	Subscription  string // az account set: the default id in Cloud
+	ResourceGroup string // az config set defaults.group
+	Location      string // az config set defaults.location
+
+	accounts []azAccount
+}
+
+// azAccount is an entry of azureProfile.json.
+type azAccount struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Tenant  string `json:"tenantId"`
+	Cloud   string `json:"environmentName"`
+	Default bool   `json:"isDefault"`
+}
+
+// isSubscription is false for the entry that az login --allow-no-subscriptions leaves.
+func (a azAccount) isSubscription() bool { return a.Name != "N/A(tenant level account)" }
+
+func (a azAccount) isIn(cloud string) bool {
+	return strings.EqualFold(cmp.Or(a.Cloud, "AzureCloud"), cmp.Or(cloud, "AzureCloud"))
+}
+
+// ReadAzDefaults reads az's folder and never runs az. A missing or damaged file
+// gives no defaults: it belongs to another program and must not stop this one.
+func ReadAzDefaults(getenv func(string) string) AzDefaults {
+	config := parseINI(readAzFile(getenv, "config"))
+	var profile struct {
+		Subscriptions []azAccount `json:"subscriptions"`
+	}
+	if json.Unmarshal([]byte(readAzFile(getenv, "azureProfile.json")), &profile) != nil {
+		profile.Subscriptions = nil
+	}
+	// az lets AZURE_{SECTION}_{KEY} override its config file.
+	d := AzDefaults{
+		Cloud:         cmp.Or(getenv("AZURE_CLOUD_NAME"), config["cloud.name"]),
+		ResourceGroup: cmp.Or(getenv("AZURE_DEFAULTS_GROUP"), config["defaults.group"]),
+		Location:      cmp.Or(getenv("AZURE_DEFAULTS_LOCATION"), config["defaults.location"]),
+		accounts:      profile.Subscriptions,
+	}
+	d.Subscription = d.SubscriptionIn(d.Cloud)
+	return d
+}
+
+// SubscriptionIn gives the id of az's default subscription in the cloud with this Cloud.Name, or "".
+func (d AzDefaults) SubscriptionIn(cloud string) string {
+	if account := d.defaultAccount(cloud); account.isSubscription() {
+		return account.ID
+	}
+	return ""
+}
+
+// SubscriptionID finds the id of a subscription that az knows by id or display name, in any case.
+// A name that two subscriptions share finds nothing, since a guess could write to the wrong one.
+func (d AzDefaults) SubscriptionID(nameOrID string) (string, bool) {
+	var id string
+	for _, account := range d.accounts {
+		if !account.isSubscription() {
+			continue
+		}
+		if !strings.EqualFold(account.ID, nameOrID) && !strings.EqualFold(account.Name, nameOrID) {
+			continue
+		}
+		if id != "" && !strings.EqualFold(id, account.ID) {
+			return "", false
+		}
+		id = account.ID
+	}
+	return id, id != ""
+}
+
+func (d AzDefaults) defaultAccount(cloud string) azAccount {
+	for _, account := range d.accounts {
+		if account.Default && account.isIn(cloud) {
+			return account
+		}
+	}
+	return azAccount{}
+}
+
+func readAzFile(getenv func(string) string, name string) string {
+	dir := getenv("AZURE_CONFIG_DIR")
+	if dir == "" {
+		home := getenv("HOME")
+		if runtime.GOOS == "windows" {
+			home = getenv("USERPROFILE")
+		}
+		if home == "" {
+			return ""
+		}
+		dir = filepath.Join(home, ".azure")
+	}
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(string(data), "\ufeff")
+}
+
+// parseINI gives the values of a file from Python's configparser, keyed "section.key".
+func parseINI(text string) map[string]string {
+	values := map[string]string{}
+	var section string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || line[0] == ';' {
+			continue
+		}
+		if line[0] == '[' {
+			section, _, _ = strings.Cut(line[1:], "]")
+		} else if at := strings.IndexAny(line, "=:"); at > 0 {
+			values[section+"."+strings.ToLower(strings.TrimSpace(line[:at]))] = strings.TrimSpace(line[at+1:])
+		}
+	}
+	return values
+}

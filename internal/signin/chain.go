@@ -1,0 +1,138 @@
+package signin
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"aksrest/internal/fault"
+)
+
+// source is one way to sign in.
+type source struct {
+	name string
+	// final ends the chain if this source fails: the user chose it, and the
+	// next one would act as somebody else.
+	final bool
+	hint  string
+	token func(ctx context.Context, scope string) (grant, error)
+}
+
+// chain tries the sources in order, and stays with the first that works.
+type chain struct {
+	settings
+
+	mu     sync.Mutex
+	chosen *source
+}
+
+func (c *chain) token(ctx context.Context, scope string) (grant, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.chosen == nil {
+		return c.choose(ctx, scope)
+	}
+	granted, err := c.chosen.token(ctx, scope)
+	switch {
+	case err == nil:
+		return granted, nil
+	case isOutage(err):
+		return grant{}, outagef("could not renew the token: %s: %s", c.chosen.name, c.printable(err))
+	default:
+		return grant{}, fault.Newf(fault.Denied, "could not renew the token: %s: %s", c.chosen.name, c.printable(err)).
+			WithHint("%s", c.chosen.hint)
+	}
+}
+
+func (c *chain) choose(ctx context.Context, scope string) (grant, error) {
+	sources, err := c.sources()
+	if err != nil {
+		return grant{}, err
+	}
+	var tried []string
+	hint := "run `az login`, or set AZURE_TENANT_ID and AZURE_CLIENT_ID with AZURE_CLIENT_SECRET or a federated token; --emulator needs no sign-in"
+	for _, src := range sources {
+		granted, err := src.token(ctx, scope)
+		if err == nil {
+			c.chosen = &src
+			return granted, nil
+		}
+		tried = append(tried, src.name+": "+c.printable(err))
+		if src.final {
+			hint = src.hint
+			if isOutage(err) {
+				hint = "check the network and any proxy, then run the command again"
+			}
+			break
+		}
+	}
+	return grant{}, fault.Newf(fault.Denied, "not signed in to Azure; tried:\n  %s", strings.Join(tried, "\n  ")).
+		WithHint("%s", hint)
+}
+
+// sources lists what to try, in order.
+func (s settings) sources() ([]source, error) {
+	if token := s.get("AKSREST_ACCESS_TOKEN"); token != "" {
+		fixed, err := fixedToken(token)
+		return []source{fixed}, err
+	}
+	allowed, err := s.allowedKinds()
+	if err == nil {
+		err = s.check()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var list []source
+	add := func(k kind, sources ...source) {
+		if slices.Contains(allowed, k) {
+			list = append(list, sources...)
+		}
+	}
+
+	demanded := s.isOn("ARM_USE_MSI") || slices.Equal(allowed, []kind{managedKind})
+	announced := s.hasIdentityEndpoint() && !s.isOff("ARM_USE_MSI")
+	if demanded {
+		add(managedKind, s.managedIdentity(identityDemanded))
+	}
+	add(environmentKind, s.secretSources()...)
+	add(workloadKind, s.federatedSources()...)
+	add(pipelinesKind, s.pipelinesSources()...)
+	if len(list) == 0 && slices.ContainsFunc(allowed, kind.isPrincipal) {
+		list = append(list, unavailable("service principal", "no secret, certificate or federated token in AZURE_* or ARM_*"))
+	}
+	if announced {
+		add(managedKind, s.managedIdentity(identityAnnounced))
+	}
+	add(azKind, s.azLogin())
+	add(azdKind, s.azdLogin())
+	add(powerShellKind, s.powerShellLogin())
+	if !announced {
+		add(managedKind, s.managedIdentity(identityGuessed))
+	}
+	return list, nil
+}
+
+// unavailable keeps a source's place in the list of what was tried.
+func unavailable(name, why string) source {
+	return source{name: name, token: func(context.Context, string) (grant, error) {
+		return grant{}, errors.New(why)
+	}}
+}
+
+func fixedToken(token string) (source, error) {
+	if scheme, rest, ok := strings.Cut(token, " "); ok && strings.EqualFold(scheme, "Bearer") {
+		token = strings.TrimSpace(rest)
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' }) {
+		return source{}, fault.Usagef("AKSREST_ACCESS_TOKEN holds spaces, quotes or other characters that no token has").
+			WithHint("give the token alone, as `az account get-access-token --query accessToken -o tsv` prints it")
+	}
+	var granted grant
+	granted.Token = token
+	return source{name: "AKSREST_ACCESS_TOKEN", token: func(context.Context, string) (grant, error) {
+		return granted, nil
+	}}, nil
+}

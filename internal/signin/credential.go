@@ -1,0 +1,191 @@
+// Package signin gets access tokens from whatever the environment offers, and
+// knows Azure's clouds and the defaults that the user has given az.
+package signin
+
+import (
+	"context"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+)
+
+const (
+	// renewAhead is inside the last five minutes, the only time in which az gives a new token.
+	renewAhead = 4 * time.Minute
+	// travelTime is how long a token must still last to be sent without waiting for its successor.
+	travelTime = 5 * time.Second
+	// assumedLife serves a token with no expiry, or one that a wrong clock puts in the past.
+	assumedLife = 5 * time.Minute
+
+	// How long one outcome answers for all callers before the source is asked again.
+	restAfterOutage  = time.Second
+	restAfterRefusal = 30 * time.Second
+)
+
+// Options says whom to sign in to. The zero value is the public cloud and this process's environment.
+type Options struct {
+	Cloud Cloud
+	// Subscription selects the az account, and so the tenant, when az knows it.
+	Subscription string
+	// Getenv reads the settings. az and the managed identity endpoints of
+	// Azure's hosting services see the process's own environment regardless.
+	Getenv func(string) string
+	// Transport, if set, carries every request.
+	Transport policy.Transporter
+}
+
+// Invalidator is the further method of the credential that New returns.
+type Invalidator interface {
+	// Invalidate reports that Azure rejected token, so that the next GetToken renews it.
+	Invalidate(token string)
+}
+
+// New returns a caching credential that is also an Invalidator. It does nothing
+// until the first GetToken, and any number of goroutines may share it.
+//
+// GetToken fails with fault.Denied, or with fault.Usage for a malformed setting.
+// Once a sign-in has worked, a passing fault gives an error whose Temporary
+// method returns true, and only after the old token has expired.
+func New(o Options) azcore.TokenCredential {
+	if o.Cloud.Name == "" && o.Cloud.Authority == "" {
+		o.Cloud = publicCloud()
+	}
+	if o.Getenv == nil {
+		o.Getenv = os.Getenv
+	}
+	signIn := &chain{settings: settings{o}}
+	return newCredential(o.Cloud.Scope(), signIn.token)
+}
+
+// grant is a token as its source gave it.
+type grant struct {
+	azcore.AccessToken
+	// secondHand marks a source with a cache that we cannot get past, such as
+	// az: asking it early would only bring the same token.
+	secondHand bool
+}
+
+type credential struct {
+	defaultScope string
+	fetch        func(ctx context.Context, scope string) (grant, error)
+
+	mu     sync.Mutex
+	leases map[string]*lease // by scope
+}
+
+func newCredential(defaultScope string, fetch func(context.Context, string) (grant, error)) *credential {
+	return &credential{defaultScope: defaultScope, fetch: fetch, leases: map[string]*lease{}}
+}
+
+// lease is the state of one scope's token.
+type lease struct {
+	token     azcore.AccessToken // RefreshOn is when renewal starts, in the background
+	waitFrom  time.Time          // from here on callers wait for the renewal
+	rejected  string             // the last token that Invalidate dropped
+	keepUntil time.Time          // Invalidate is ignored until then
+
+	renewing chan struct{} // closed when the renewal under way ends; nil if there is none
+	err      error         // of the last renewal
+	retryAt  time.Time
+}
+
+func (c *credential) GetToken(ctx context.Context, o policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	scope := c.defaultScope
+	if len(o.Scopes) > 0 {
+		scope = strings.Join(o.Scopes, " ")
+	}
+	for {
+		token, renewing, err := c.current(ctx, scope)
+		if renewing == nil {
+			return token, err
+		}
+		select {
+		case <-renewing:
+		case <-ctx.Done():
+			return azcore.AccessToken{}, ctx.Err()
+		}
+	}
+}
+
+// current gives a token, an error, or a renewal to wait for.
+func (c *credential) current(ctx context.Context, scope string) (azcore.AccessToken, <-chan struct{}, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := c.leases[scope]
+	if l == nil {
+		l = &lease{}
+		c.leases[scope] = l
+	}
+	now := wallClock()
+	if l.renewing == nil && !now.Before(l.token.RefreshOn) && !now.Before(l.retryAt) {
+		l.renewing = make(chan struct{})
+		// The renewal serves every caller, so the first one's cancellation must not end it.
+		go c.renew(context.WithoutCancel(ctx), scope, l)
+	}
+	switch {
+	case now.Before(l.waitFrom), l.err != nil && now.Before(l.token.ExpiresOn):
+		return l.token, nil, nil
+	case l.renewing != nil:
+		return azcore.AccessToken{}, l.renewing, nil
+	default:
+		return azcore.AccessToken{}, nil, l.err
+	}
+}
+
+func (c *credential) renew(ctx context.Context, scope string, l *lease) {
+	granted, err := c.fetch(ctx, scope)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := wallClock()
+	switch l.err = err; {
+	case err == nil:
+		l.accept(granted, now)
+	case isOutage(err):
+		l.retryAt = now.Add(restAfterOutage)
+	default:
+		l.retryAt = now.Add(restAfterRefusal)
+	}
+	close(l.renewing)
+	l.renewing = nil
+}
+
+// accept schedules the renewal of a new token in proportion to its life.
+func (l *lease) accept(g grant, now time.Time) {
+	if !g.ExpiresOn.After(now) {
+		g.ExpiresOn = now.Add(assumedLife)
+	}
+	life := g.ExpiresOn.Sub(now)
+	ahead, margin := min(renewAhead, life/2), min(travelTime, life/5)
+	switch {
+	case g.Token == l.token.Token:
+		ahead, margin = 0, 0
+	case g.secondHand && ahead < renewAhead:
+		ahead = margin
+	}
+	l.keepUntil = time.Time{}
+	if g.Token == l.rejected {
+		// The source has nothing newer. Every request in flight is about to be
+		// rejected too, and each would otherwise start another renewal.
+		l.keepUntil = now.Add(restAfterRefusal)
+	}
+	l.token = azcore.AccessToken{Token: g.Token, ExpiresOn: g.ExpiresOn, RefreshOn: g.ExpiresOn.Add(-ahead)}
+	l.waitFrom = g.ExpiresOn.Add(-margin)
+}
+
+func (c *credential) Invalidate(token string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, l := range c.leases {
+		if token != "" && l.token.Token == token && !wallClock().Before(l.keepUntil) {
+			l.token, l.waitFrom, l.rejected = azcore.AccessToken{}, time.Time{}, token
+		}
+	}
+}
+
+// wallClock drops the monotonic reading, which stands still while a laptop sleeps; tokens age regardless.
+func wallClock() time.Time { return time.Now().Round(0) }

@@ -1,0 +1,56 @@
+package signin
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// maxReason is the most characters shown of why a source failed.
+const maxReason = 300
+
+// outage is a failure that waiting may cure.
+type outage struct{ text string }
+
+func outagef(format string, args ...any) error { return &outage{fmt.Sprintf(format, args...)} }
+
+func (o *outage) Error() string { return o.text }
+
+// Temporary tells the caller to try again.
+func (*outage) Temporary() bool { return true }
+
+func isOutage(err error) bool {
+	_, ok := errors.AsType[*outage](err)
+	return ok
+}
+
+// printable makes one short line of err, without any secret that a server or program echoed.
+func (s settings) printable(err error) string {
+	text := err.Error()
+	for _, name := range []string{
+		"AZURE_CLIENT_SECRET", "ARM_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PASSWORD", "ARM_CLIENT_CERTIFICATE_PASSWORD",
+		"ARM_OIDC_TOKEN", "ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN",
+		"IDENTITY_HEADER", "MSI_SECRET",
+	} {
+		// Masking a shorter value would shred the words around it.
+		if secret := s.get(name); len(secret) >= 6 {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	// A path variable that was given the file's content by mistake is quoted by the failed open.
+	if before, _, ok := strings.Cut(text, "-----BEGIN"); ok {
+		text = before + "***"
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	for i, word := range words {
+		if before, _, isJWT := strings.Cut(word, "eyJ"); isJWT {
+			words[i] = before + "***"
+		}
+	}
+	line := []rune(strings.Join(words, " "))
+	if len(line) > maxReason {
+		return string(line[:maxReason]) + "…"
+	}
+	return string(line)
+}
