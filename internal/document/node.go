@@ -24,11 +24,11 @@ const (
 // Node is one value of a document. Nodes may be shared, so treat them as read-only.
 type Node struct {
 	Kind Kind
-	// Text is a scalar as written, less quotes and escapes: "1.30", "010", "True".
-	Text string
 	// Plain marks an unquoted YAML scalar, whose Kind is a guess that a declared
 	// type may overrule. The guess is Number only for a valid JSON number.
-	Plain  bool
+	Plain bool
+	// Text is a scalar as written, less quotes and escapes: "1.30", "010", "True".
+	Text   string
 	Items  []*Node
 	Fields []Field // in source order, with distinct keys
 	Origin fault.Origin
