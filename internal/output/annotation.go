@@ -1,0 +1,53 @@
+package output
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"aksrest/internal/fault"
+)
+
+func onGitHub(getenv func(string) string) bool { return getenv("GITHUB_ACTIONS") == "true" }
+
+// annotation gives the line that pins err to the CI job's page, or "" outside CI.
+func annotation(getenv func(string) string, err error) string {
+	text := err.Error()
+	if hint := fault.HintOf(err); hint != "" {
+		text += "\nhint: " + hint
+	}
+	text = strings.Join(safeLines(text), "\n")
+	origin := fault.OriginOf(err)
+	origin.File = safe(filepath.ToSlash(origin.File))
+	switch {
+	case onGitHub(getenv):
+		return gitHubAnnotation(origin, text)
+	case strings.EqualFold(getenv("TF_BUILD"), "true"):
+		return pipelinesAnnotation(origin, text)
+	}
+	return ""
+}
+
+func gitHubAnnotation(origin fault.Origin, text string) string {
+	escape := strings.NewReplacer("%", "%25", "\n", "%0A").Replace
+	command := "::error "
+	if origin.File != "" {
+		command += "file=" + strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escape(origin.File)) + ","
+		if origin.Line > 0 {
+			command += "line=" + strconv.Itoa(origin.Line) + ","
+		}
+	}
+	return command + "title=aksrest::" + escape(text) + "\n"
+}
+
+func pipelinesAnnotation(origin fault.Origin, text string) string {
+	escape := strings.NewReplacer("%", "%AZP25", "\n", "%0A").Replace
+	command := "##vso[task.logissue type=error;"
+	if origin.File != "" {
+		command += "sourcepath=" + strings.NewReplacer(";", "%3B", "]", "%5D").Replace(escape(origin.File)) + ";"
+		if origin.Line > 0 {
+			command += "linenumber=" + strconv.Itoa(origin.Line) + ";"
+		}
+	}
+	return command + "]" + escape(text) + "\n"
+}

@@ -1,0 +1,48 @@
+package output
+
+import (
+	"bufio"
+	"io"
+
+	"aksrest/internal/converge"
+)
+
+// WriteMermaid draws a plan as a Mermaid flowchart, with an arrow from each
+// resource to those that wait for it.
+func WriteMermaid(w io.Writer, results []converge.Result) error {
+	out := bufio.NewWriter(w)
+	put(out, "flowchart LR\n")
+	used := map[converge.Action]bool{}
+	for i, r := range results {
+		putf(out, "  r%d[\"%s<br>%s\"]:::%s\n", i, entities(title(r.Subject), "#%d;"), outcome(r.Action, true), r.Action)
+		used[r.Action] = true
+	}
+	for i, r := range results {
+		for _, need := range r.Needs {
+			putf(out, "  r%d --> r%d\n", need, i)
+		}
+	}
+	for _, action := range actions() {
+		if used[action] {
+			putf(out, "  classDef %s %s\n", action, mermaidStyle(action))
+		}
+	}
+	return out.Flush()
+}
+
+// mermaidStyle sets only the border, which suits light and dark pages alike.
+func mermaidStyle(action converge.Action) string {
+	switch action {
+	case converge.Create:
+		return "stroke:#2da44e,stroke-width:2px"
+	case converge.Update:
+		return "stroke:#d4a72c,stroke-width:2px"
+	case converge.Delete:
+		return "stroke:#e5534b,stroke-width:2px"
+	case converge.Failed:
+		return "stroke:#e5534b,stroke-width:4px"
+	case converge.Skipped:
+		return "stroke:#8c959f,stroke-dasharray:4"
+	}
+	return "stroke:#8c959f"
+}

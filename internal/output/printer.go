@@ -1,0 +1,162 @@
+// Package output holds everything that a person or a script reads: results in
+// their formats, dry runs, messages, progress, summaries and reports. Apart
+// from results and dry runs, each is a view of converge's events.
+package output
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"aksrest/internal/fault"
+)
+
+// Formats lists the formats that NewPrinter takes, without their aliases.
+func Formats() []string { return []string{"json", "yaml", "table", "tsv", "none"} }
+
+// Printer writes results in one format, through an optional JMESPath query.
+type Printer struct {
+	w      io.Writer
+	format string
+	query  *query // nil: none
+}
+
+// NewPrinter checks the format and the query, so that a mistake in either is
+// found before anything is sent. An empty format means JSON.
+func NewPrinter(w io.Writer, format, expression string) (*Printer, error) {
+	p := &Printer{w: w, format: strings.ToLower(format)}
+	switch p.format {
+	case "", "jsonc":
+		p.format = "json"
+	case "yamlc":
+		p.format = "yaml"
+	}
+	if !slices.Contains(Formats(), p.format) {
+		return nil, fault.Usagef("unknown format %q", format).
+			At(fault.Origin{Flag: "--output"}).
+			WithHint("use one of %s", strings.Join(Formats(), ", "))
+	}
+	if expression != "" {
+		var err error
+		if p.query, err = compileQuery(expression); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Print writes a JSON tree, which it leaves unchanged. The kind, such as
+// "cluster", picks a table's columns; with "" they come from the tree.
+func (p *Printer) Print(kind string, tree any) error {
+	if p.format == "none" {
+		return nil
+	}
+	tree, err := copyTree(tree)
+	if err != nil {
+		return err
+	}
+	if p.query != nil {
+		if tree, err = p.query.search(tree); err != nil {
+			return err
+		}
+		kind = ""
+	}
+	w := bufio.NewWriter(p.w)
+	switch p.format {
+	case "json":
+		err = jsonEncoder(w, "", "  ").Encode(tree)
+	case "yaml":
+		err = writeYAML(w, tree, p.keys)
+	case "table":
+		writeTable(w, kind, tree, p.keys)
+	case "tsv":
+		writeTSV(w, tree, p.keys)
+	}
+	if err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+// keyOrder gives an object's keys in the order in which they are shown.
+type keyOrder func(object map[string]any) []string
+
+// keys keeps the query's order for an object that the query built, and sorts any other.
+func (p *Printer) keys(object map[string]any) []string {
+	if p.query != nil {
+		if keys := p.query.keysOf(object); keys != nil {
+			return keys
+		}
+	}
+	return sortedKeys(object)
+}
+
+func sortedKeys(object map[string]any) []string { return slices.Sorted(maps.Keys(object)) }
+
+func jsonEncoder(w io.Writer, prefix, indent string) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, indent)
+	return encoder
+}
+
+// compactJSON shows a value on one line.
+func compactJSON(value any) string {
+	var text strings.Builder
+	if err := jsonEncoder(&text, "", "").Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// copyTree gives a deep copy that holds only the types of a JSON tree. Any
+// other value is taken as encoding/json would write it.
+func copyTree(value any) (tree any, err error) {
+	switch value := value.(type) {
+	case nil, string, bool, json.Number:
+		return value, nil
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			if list[i], err = copyTree(item); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	case map[string]any:
+		if value == nil {
+			return nil, nil
+		}
+		object := make(map[string]any, len(value))
+		for key, member := range value {
+			if object[key], err = copyTree(member); err != nil {
+				return nil, err
+			}
+		}
+		return object, nil
+	}
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&tree)
+	return tree, err
+}
+
+// rowsOf gives a list's items, or anything else as the only row.
+func rowsOf(tree any) []any {
+	switch tree := tree.(type) {
+	case nil:
+		return nil
+	case []any:
+		return tree
+	}
+	return []any{tree}
+}

@@ -1,0 +1,119 @@
+package output
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"aksrest/internal/converge"
+)
+
+// heartbeat is the longest silence in a log, so that CI does not think the step dead.
+const heartbeat = time.Minute
+
+// Progress shows one run: live on a terminal, elsewhere as a line per change.
+// Its methods may be called concurrently.
+type Progress struct {
+	console *Console
+	board   *board
+	live    bool
+
+	mu     sync.Mutex
+	pulse  *time.Timer // the next heartbeat; nil when there are none
+	closed bool
+}
+
+// Progress begins showing a run of total resources. The caller must Close it.
+func (c *Console) Progress(total int) *Progress {
+	p := &Progress{
+		console: c,
+		board:   newBoard(total),
+		live:    c.options.Terminal && c.options.Getenv("TERM") != "dumb",
+	}
+	if !p.live && !c.options.Quiet {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.pulse = time.AfterFunc(heartbeat, p.beat)
+	}
+	return p
+}
+
+// Event shows one step. When quiet, only warnings show.
+func (p *Progress) Event(e converge.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case e.Type == converge.Warning:
+		p.console.Warn(errors.New(about(e.Subject, e.Text)))
+	case e.Type == converge.Note:
+		p.console.Note(about(e.Subject, e.Text))
+	case p.closed || p.console.options.Quiet:
+	case e.Type == converge.Finished:
+		p.finish(*e.Result, p.board.finish(e))
+	default:
+		changed := p.board.update(e)
+		if p.live {
+			p.console.showLive(p.board)
+		} else if changed {
+			p.console.write(defuse(about(e.Subject, printable(e.Text))) + "\n")
+		}
+	}
+}
+
+// Close erases the live view and stops the heartbeat. It may be called twice.
+func (p *Progress) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	if p.pulse != nil {
+		p.pulse.Stop()
+	}
+	p.console.hideLive(p.board)
+}
+
+func about(s converge.Subject, text string) string {
+	if name := title(s); name != "" {
+		return name + ": " + text
+	}
+	return text
+}
+
+// finish leaves a lasting line for a resource. The verb is "" if nothing was sent.
+func (p *Progress) finish(r converge.Result, verb string) {
+	small := p.board.total <= smallRun
+	text, tone := verdict(r, false), dim
+	switch {
+	case r.Action == converge.Failed:
+		tone = red
+		if r.Err != nil && p.board.total > 1 { // alone, it is followed at once by the whole error
+			text += ": " + clip(safeLines(r.Err.Error())[0], 120)
+		}
+	case !isWrite(r.Action):
+		if !small {
+			return
+		}
+	case verb == "" || p.live && !small: // a plan, or one of too many to scroll by
+		return
+	default:
+		tone = green
+		if verb == "starting" || verb == "stopping" {
+			text = qualify(strings.TrimSuffix(verb, "ing")+"ed", r, false)
+		}
+	}
+	p.console.write(about(r.Subject, p.console.paint(tone, text)) + "\n")
+}
+
+func (p *Progress) beat() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return
+	}
+	wait := heartbeat - p.console.silence()
+	if wait <= 0 {
+		p.console.write(p.board.snapshot().heartbeat() + "\n")
+		wait = heartbeat
+	}
+	p.pulse.Reset(wait)
+}

@@ -1,0 +1,151 @@
+package output
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aksrest/internal/converge"
+)
+
+// smallRun is the most resources for which even an unchanged one gets a line.
+const smallRun = 20
+
+// title names a resource for people: "nodepool west/gpu".
+func title(s converge.Subject) string { return safe(strings.TrimSpace(s.Kind + " " + s.Name)) }
+
+// between is zero unless both times are known.
+func between(start, end time.Time) time.Duration {
+	if start.IsZero() || end.Before(start) {
+		return 0
+	}
+	return end.Sub(start)
+}
+
+func took(r converge.Result) time.Duration { return between(r.Start, r.End) }
+
+func isWrite(action converge.Action) bool {
+	return action == converge.Create || action == converge.Update || action == converge.Delete
+}
+
+// leftRunning reports whether Azure took the write and we did not wait for its end.
+func leftRunning(r converge.Result) bool {
+	return isWrite(r.Action) && len(r.Operations) > 0 && r.Operations[len(r.Operations)-1].Outcome == "Running"
+}
+
+// outcome says what happened, "created", or in a plan what would, "to create".
+func outcome(action converge.Action, planned bool) string {
+	switch {
+	case !isWrite(action):
+		return string(action)
+	case planned:
+		return "to " + string(action)
+	}
+	return string(action) + "d"
+}
+
+// verdict is a result's outcome with its duration and reason, on one safe line.
+func verdict(r converge.Result, planned bool) string {
+	return qualify(outcome(r.Action, planned), r, planned)
+}
+
+func qualify(word string, r converge.Result, planned bool) string {
+	switch {
+	case leftRunning(r):
+		word = "accepted, still running"
+	case planned || took(r) == 0:
+	case isWrite(r.Action):
+		word += " in " + elapsed(took(r))
+	case r.Action == converge.Failed:
+		word += " after " + elapsed(took(r))
+	}
+	if r.Reason != "" {
+		word += " (" + safe(r.Reason) + ")"
+	}
+	return word
+}
+
+// look gives the sign and colour of an action.
+func look(action converge.Action) (sign string, tone color) {
+	switch action {
+	case converge.Create:
+		return "+", green
+	case converge.Update:
+		return "~", yellow
+	case converge.Delete:
+		return "-", red
+	case converge.Failed:
+		return "!", red
+	case converge.Skipped:
+		return "?", cyan
+	}
+	return "=", dim
+}
+
+func actions() []converge.Action {
+	return []converge.Action{
+		converge.Create, converge.Update, converge.Delete, converge.Unchanged, converge.Failed, converge.Skipped,
+	}
+}
+
+// totals counts results by action: "3 created, 1 failed".
+func totals(results []converge.Result, planned bool) string {
+	counts := map[converge.Action]int{}
+	for _, r := range results {
+		counts[r.Action]++
+	}
+	var parts []string
+	for _, action := range actions() {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[action], outcome(action, planned)))
+		}
+	}
+	if parts == nil {
+		return "no resources"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// noteworthy leaves out what is simply unchanged, and puts trouble last, where a reader looks first.
+func noteworthy(results []converge.Result) []converge.Result {
+	shown := slices.DeleteFunc(slices.Clone(results), func(r converge.Result) bool {
+		return r.Action == converge.Unchanged && r.Reason == ""
+	})
+	slices.SortStableFunc(shown, func(a, b converge.Result) int { return trouble(a) - trouble(b) })
+	return shown
+}
+
+func trouble(r converge.Result) int {
+	switch r.Action {
+	case converge.Failed:
+		return 2
+	case converge.Skipped:
+		return 1
+	}
+	return 0
+}
+
+// criticalPath gives the indexes of the chain that decided how long the run
+// took: the last resource to end, the need that it waited for longest, and so on.
+func criticalPath(results []converge.Result) []int {
+	var path []int
+	visited := make([]bool, len(results))
+	candidates := make([]int, len(results))
+	for i := range candidates {
+		candidates[i] = i
+	}
+	for {
+		last := -1
+		for _, i := range candidates {
+			if !results[i].Start.IsZero() && !visited[i] && (last < 0 || !results[i].End.Before(results[last].End)) {
+				last = i
+			}
+		}
+		if last < 0 {
+			slices.Reverse(path)
+			return path
+		}
+		path, visited[last], candidates = append(path, last), true, results[last].Needs
+	}
+}

@@ -1,0 +1,160 @@
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
+)
+
+// SummaryOptions says how to word and paint a summary.
+type SummaryOptions struct {
+	Planned bool // the results tell what would be done
+	Color   bool
+}
+
+// A create has no old values to weigh, so a plan shows only the start of a long one.
+const (
+	createFields      = 16
+	createFieldsLarge = 4 // when more than smallRun resources are shown
+	createValueCells  = 100
+)
+
+// WriteSummary tells people what a plan would do, or what a run did.
+func WriteSummary(w io.Writer, results []converge.Result, o SummaryOptions) error {
+	out, p := bufio.NewWriter(w), painter(o.Color)
+	shown := noteworthy(results)
+	fields := createFields
+	if len(shown) > smallRun {
+		fields = createFieldsLarge
+	}
+	for _, r := range shown {
+		sign, tone := look(r.Action)
+		put(out, p.paint(tone, sign), " ", p.paint(bold, title(r.Subject)), ": ", p.paint(tone, verdict(r, o.Planned)), "\n")
+		for _, line := range details(r, o.Planned, fields, p) {
+			put(out, "    ", line, "\n")
+		}
+	}
+	if len(shown) > 0 {
+		put(out, "\n")
+	}
+	put(out, p.paint(bold, totalsLine(results, o.Planned)), "\n")
+	return out.Flush()
+}
+
+func totalsLine(results []converge.Result, planned bool) string {
+	has := func(test func(converge.Result) bool) bool { return slices.ContainsFunc(results, test) }
+	lead := "Done"
+	switch {
+	case !has(func(r converge.Result) bool { return r.Action != converge.Unchanged }):
+		lead = "No changes"
+	case planned:
+		lead = "Plan"
+	case has(func(r converge.Result) bool { return r.Action == converge.Failed }):
+		lead = "Incomplete"
+	}
+	return lead + ": " + totals(results, planned) + "."
+}
+
+// details gives the safe lines under a resource: its changed fields, then its error.
+func details(r converge.Result, planned bool, fields int, p painter) []string {
+	var lines []string
+	switch {
+	case isCreate(r):
+		if planned && r.Action == converge.Create {
+			lines = createLines(r.Changes, fields)
+		}
+	case r.Action != converge.Skipped:
+		for _, change := range r.Changes {
+			lines = append(lines, changeLine(change, p))
+		}
+	}
+	return append(lines, errorLines(r.Err)...)
+}
+
+// isCreate also knows a create that failed, by its having no old value.
+func isCreate(r converge.Result) bool {
+	return r.Action == converge.Create || r.Action == converge.Failed &&
+		!slices.ContainsFunc(r.Changes, func(c converge.Change) bool { return c.Old != nil || c.Fixed })
+}
+
+func createLines(changes []converge.Change, limit int) []string {
+	if len(changes) == limit+1 { // the count would take the last field's line
+		limit++
+	}
+	var lines []string
+	for _, change := range changes[:min(limit, len(changes))] {
+		lines = append(lines, safe(change.Path+": "+clip(compactJSON(change.New), createValueCells)))
+	}
+	if more := len(changes) - limit; more > 0 {
+		lines = append(lines, fmt.Sprintf("… and %d more fields; -o json shows all", more))
+	}
+	return lines
+}
+
+func changeLine(change converge.Change, p painter) string {
+	show := func(value any, tone color) string {
+		if value == nil {
+			return p.paint(dim, "(none)")
+		}
+		return p.paint(tone, safe(compactJSON(value)))
+	}
+	line := safe(change.Path+": ") + show(change.Old, red) + " -> " + show(change.New, green)
+	if change.Fixed {
+		line += " " + p.paint(red, "(fixed after create)")
+	}
+	return line
+}
+
+// errorLines gives each part of err with its hint, as safe lines.
+func errorLines(err error) []string {
+	var lines []string
+	for _, part := range fault.Split(err) {
+		lines = append(lines, safeLines(part.Error())...)
+		if hint := fault.HintOf(part); hint != "" {
+			lines = append(lines, safeLines("hint: "+hint)...)
+		}
+	}
+	return lines
+}
+
+// SummaryTree gives the summary for scripts, as a JSON tree.
+func SummaryTree(results []converge.Result) any {
+	resources := make([]any, len(results))
+	for i, r := range results {
+		changes := make([]any, len(r.Changes))
+		for j, change := range r.Changes {
+			entry := map[string]any{"path": change.Path, "old": change.Old, "new": change.New}
+			if change.Fixed {
+				entry["fixed"] = true
+			}
+			changes[j] = entry
+		}
+		resource := map[string]any{"id": r.ID, "kind": r.Kind, "action": string(r.Action), "changes": changes, "error": nil}
+		if r.Err != nil {
+			resource["error"] = r.Err.Error()
+		}
+		if r.Reason != "" {
+			resource["reason"] = r.Reason
+		}
+		resources[i] = resource
+	}
+	return map[string]any{"resources": resources}
+}
+
+// entities spells out each character that could be markup, by a format that takes its code point.
+func entities(text, format string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune("!\"#$%&'*:;<>@[\\]^_`{|}~", r) {
+			fmt.Fprintf(&out, format, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,130 @@
+package output
+
+import (
+	"bufio"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// column is a table's heading, and how a row fills it.
+type column struct {
+	heading  string
+	cell     func(row any) string
+	optional bool // left out when no row fills it
+}
+
+func writeTable(w *bufio.Writer, kind string, tree any, keys keyOrder) {
+	rows := rowsOf(tree)
+	if len(rows) == 0 {
+		return
+	}
+	columns := columnsFor(kind)
+	if columns == nil {
+		columns = genericColumns(rows, keys)
+	}
+	lines := make([]strings.Builder, len(rows)+1)
+	for _, c := range columns {
+		cells := []string{printable(c.heading)}
+		widest, filled := width(cells[0]), false
+		for _, row := range rows {
+			cell := printable(c.cell(row))
+			cells = append(cells, cell)
+			widest, filled = max(widest, width(cell)), filled || cell != ""
+		}
+		if c.optional && !filled {
+			continue
+		}
+		for i, cell := range cells {
+			lines[i].WriteString(pad(cell, widest+2))
+		}
+	}
+	for i := range lines {
+		put(w, defuse(strings.TrimRight(lines[i].String(), " ")), "\n")
+	}
+}
+
+// genericColumns makes a column of each member that some row can show in a cell.
+func genericColumns(rows []any, keys keyOrder) []column {
+	var columns []column
+	seen := map[string]bool{}
+	add := func(heading string, cell func(any) string) {
+		if !seen[heading] {
+			seen[heading] = true
+			columns = append(columns, column{heading: heading, cell: cell})
+		}
+	}
+	for _, row := range rows {
+		switch row := row.(type) {
+		case map[string]any:
+			for _, key := range keys(row) {
+				if isFlat(row[key]) {
+					add(key, field(key))
+				}
+			}
+		case []any:
+			for i := range row {
+				add("Column"+strconv.Itoa(i+1), item(i))
+			}
+		default:
+			add("Result", cellText)
+		}
+	}
+	if columns == nil {
+		add("Result", cellText)
+	}
+	return columns
+}
+
+func isScalar(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return false
+	}
+	return true
+}
+
+// isFlat reports whether value is a scalar or a list of scalars.
+func isFlat(value any) bool {
+	if list, ok := value.([]any); ok {
+		return !slices.ContainsFunc(list, func(item any) bool { return !isScalar(item) })
+	}
+	return isScalar(value)
+}
+
+func cellText(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	case []any:
+		cells := make([]string, len(value))
+		for i, item := range value {
+			cells[i] = cellText(item)
+		}
+		return strings.Join(cells, ",")
+	}
+	return compactJSON(value)
+}
+
+func lookup(tree any, path ...string) any {
+	for _, key := range path {
+		object, _ := tree.(map[string]any)
+		tree = object[key]
+	}
+	return tree
+}
+
+func field(path ...string) func(any) string {
+	return func(row any) string { return cellText(lookup(row, path...)) }
+}
+
+func item(index int) func(any) string {
+	return func(row any) string {
+		if list, _ := row.([]any); index < len(list) {
+			return cellText(list[index])
+		}
+		return ""
+	}
+}
