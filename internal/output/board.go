@@ -93,12 +93,16 @@ func (b *board) snapshot() snapshot {
 	return s
 }
 
+func (a activity) detail() string {
+	if a.waiting {
+		return a.reason
+	}
+	return a.status
+}
+
 // doing says what the resource is at, on one safe line.
 func (a activity) doing() string {
-	detail := a.status
-	if a.waiting {
-		detail = a.reason
-	}
+	detail := a.detail()
 	if a.verb == "" || detail == "" {
 		return safe(a.verb + detail)
 	}

@@ -17,9 +17,9 @@ const (
 
 // frameRow is a resource in the live view, or a group of them.
 type frameRow struct {
-	label, shortLabel string
+	label, shortLabel string // the short forms are for a narrow terminal
 	age               time.Duration
-	text              string
+	text, shortText   string
 	waiting           bool
 }
 
@@ -30,12 +30,14 @@ func (s snapshot) frame(columns, lines int, p painter) []string {
 	if s.total > 1 || len(s.active) == 0 {
 		frame = append(frame, s.headline(columns, p))
 	}
-	rows := s.rows(max(1, min(smallRun, lines-len(frame)-1)))
+	// Two lines stay free: the cursor's, and the top one, since tmux copies a
+	// screen that is erased from there into its history.
+	rows := s.rows(max(1, min(smallRun, lines-len(frame)-2)))
 
 	labelCells := 0
 	for i := range rows {
 		if columns < 60 {
-			rows[i].label = rows[i].shortLabel
+			rows[i].label, rows[i].text = rows[i].shortLabel, rows[i].shortText
 		}
 		labelCells = max(labelCells, width(rows[i].label))
 	}
@@ -74,7 +76,10 @@ func (s snapshot) rows(room int) []frameRow {
 		rows, room = s.groups(), min(room, compactRows)
 	}
 	for _, a := range s.active[:min(room, len(s.active))] {
-		rows = append(rows, frameRow{title(a.Subject), safe(a.Name), s.now.Sub(a.since), a.doing(), a.waiting})
+		rows = append(rows, frameRow{
+			label: title(a.Subject), shortLabel: safe(a.Name), age: s.now.Sub(a.since),
+			text: a.doing(), shortText: safe(cmp.Or(a.detail(), a.verb)), waiting: a.waiting,
+		})
 	}
 	return rows[:min(room, len(rows))]
 }
@@ -98,7 +103,10 @@ func (s snapshot) groups() []frameRow {
 		if a.waiting {
 			text += ": " + a.reason
 		}
-		rows = append(rows, frameRow{label, label, s.now.Sub(a.since), safe(text), a.waiting})
+		rows = append(rows, frameRow{
+			label: label, shortLabel: label, age: s.now.Sub(a.since),
+			text: safe(text), shortText: safe(g.state), waiting: a.waiting,
+		})
 	}
 	return rows
 }

@@ -99,7 +99,7 @@ func (p page) troubles(action converge.Action, heading string) {
 	put(p.w, "</details>\n")
 }
 
-// durations tabulates how long Azure took, for each kind and action.
+// durations tabulates how long the writes took, for each kind and action.
 func (p page) durations() {
 	var names []string
 	times := map[string][]time.Duration{}

@@ -1,0 +1,69 @@
+package output
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode"
+
+	"aksrest/internal/fault"
+	"aksrest/internal/testenv"
+)
+
+func azScript(t *testing.T, requests ...Request) string {
+	t.Helper()
+	var script strings.Builder
+	must(t, WriteAz(&script, requests))
+	same(t, len(requests), strings.Count(script.String(), "\n"))
+	return script.String()
+}
+
+// recordAz runs a script with an az that only records what it is given.
+func recordAz(t *testing.T, script string) (arguments []string, stdin string) {
+	t.Helper()
+	folder := t.TempDir()
+	const fake = `az() { printf '%s\0' "$@" >arguments; cat >stdin; }` + "\n"
+	must(t, os.WriteFile(filepath.Join(folder, "script"), []byte(fake+script), 0o600))
+	shell := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "script")
+	shell.Dir = folder
+	if out, err := shell.CombinedOutput(); err != nil || len(out) > 0 {
+		t.Fatalf("sh: %v\n%s", err, out)
+	}
+	recorded := strings.TrimSuffix(readFile(t, filepath.Join(folder, "arguments")), "\x00")
+	return strings.Split(recorded, "\x00"), readFile(t, filepath.Join(folder, "stdin"))
+}
+
+func TestAzLinesPassTheShellUnchanged(t *testing.T) {
+	body := map[string]any{"a": "k=@file", "b": hostile, "c": "@file", "d": `\=@`, hostile: "\x7f"}
+	script := azScript(t, Request{Method: "PUT", URL: "https://arm/it's/{subscriptionId}?a=@b&c=$d", Headers: map[string]string{"X": "@it's"}, Body: body})
+	same(t, false, strings.Contains(script, "=@") || strings.ContainsFunc(script, func(r rune) bool { return r >= unicode.MaxASCII }))
+
+	arguments, _ := recordAz(t, script)
+	same(t, []string{
+		"rest", "--method", "put", "--url", "https://arm/it's/%7BsubscriptionId%7D?a=%40b&c=$d", "--headers", `{"X":"@it's"}`, "--body",
+	}, arguments[:len(arguments)-1])
+	same(t, any(body), parse(t, arguments[len(arguments)-1]))
+}
+
+func TestAzLineWithoutBody(t *testing.T) {
+	same(t, "az rest --method delete --url 'https://arm/a'\n", azScript(t, Request{Method: "DELETE", URL: "https://arm/a"}))
+}
+
+func TestAzTakesALargeBodyOnStdin(t *testing.T) {
+	body := map[string]any{"a": strings.Repeat(hostile+"%s", 2000)}
+	arguments, stdin := recordAz(t, azScript(t, Request{Method: "PUT", URL: "https://arm/a", Body: body}))
+	same(t, "@-", arguments[len(arguments)-1])
+	same(t, any(body), parse(t, stdin))
+}
+
+func TestAzRefusesWhatItCannotSendAsShown(t *testing.T) {
+	for hint, request := range map[string]Request{"--show-secrets": {Masked: true}, "-o json": {Partial: true}} {
+		var out strings.Builder
+		err := WriteAz(&out, []Request{{Method: "PUT"}, request})
+		same(t, fault.Usage, fault.ClassOf(err))
+		contains(t, fault.HintOf(err), hint)
+		same(t, "", out.String())
+	}
+}

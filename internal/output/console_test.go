@@ -1,0 +1,96 @@
+package output
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+
+	"aksrest/internal/fault"
+)
+
+// stream is a writer that tests may read while it is written to.
+type stream struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *stream) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
+}
+
+func (s *stream) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
+}
+
+func environment(pairs ...string) func(string) string {
+	return func(name string) string {
+		for _, pair := range pairs {
+			if value, ok := strings.CutPrefix(pair, name+"="); ok {
+				return value
+			}
+		}
+		return ""
+	}
+}
+
+func TestMessages(t *testing.T) {
+	const loud = "warning: --tier: odd\nhint: look\nerror: a.yaml:3: first\n  second\nhint: mend it\nerror: other\ndebug: GET /\n"
+	for _, tc := range []struct {
+		name    string
+		options ConsoleOptions
+		want    string
+	}{
+		{"plain", ConsoleOptions{}, "note: fine\n" + loud},
+		{"quiet drops only notes", ConsoleOptions{Quiet: true}, loud},
+		{"NO_COLOR", ConsoleOptions{Terminal: true, Getenv: environment("NO_COLOR=1")}, "note: fine\n" + loud},
+		{"a dumb terminal", ConsoleOptions{Terminal: true, Getenv: environment("TERM=dumb")}, "note: fine\n" + loud},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			var out stream
+			c := NewConsole(&out, tc.options)
+			c.Note("fine")
+			c.Warn(fault.Usagef("odd").At(fault.Origin{Flag: "--tier"}).WithHint("look"))
+			c.Error(errors.Join(fault.Usagef("first\r\nsecond\n").At(fault.Origin{File: "a.yaml", Line: 3}).WithHint("mend it"), errors.New("other")))
+			c.Error(nil)
+			c.Debug("GET /")
+			same(t, tc.want, out.String())
+		})
+	}
+}
+
+func TestTerminalGetsColor(t *testing.T) {
+	var out stream
+	NewConsole(&out, ConsoleOptions{Terminal: true}).Error(errors.New("no"))
+	same(t, "\x1b[31merror:\x1b[0m no\n", out.String())
+}
+
+func TestAnnotations(t *testing.T) {
+	err := fault.Usagef("100%%\nbad").At(fault.Origin{File: "a,b;c].yaml", Line: 7}).WithHint("mend")
+	for variable, want := range map[string]string{
+		"GITHUB_ACTIONS=true": "::error file=a%2Cb;c].yaml,line=7,title=aksrest::a,b;c].yaml:7: 100%25%0Abad%0Ahint: mend\n",
+		"TF_BUILD=True":       "##vso[task.logissue type=error;sourcepath=a,b%3Bc%5D.yaml;linenumber=7;]a,b;c].yaml:7: 100%AZP25%0Abad%0Ahint: mend\n",
+	} {
+		var out stream
+		NewConsole(&out, ConsoleOptions{Getenv: environment(variable)}).Error(err)
+		same(t, "error: a,b;c].yaml:7: 100%\n  bad\nhint: mend\n"+want, out.String())
+	}
+}
+
+func TestOnlyOurAnnotationIsACommand(t *testing.T) {
+	for variable, ours := range map[string]string{"GITHUB_ACTIONS=true": "\n::error file=", "TF_BUILD=True": "\n##vso[task.logissue "} {
+		var out stream
+		c := NewConsole(&out, ConsoleOptions{Getenv: environment(variable)})
+		err := fault.Usagef("%s", hostile).At(fault.Origin{File: hostile}).WithHint("%s", hostile)
+		c.Note(hostile)
+		c.Debug(hostile)
+		c.Warn(err)
+		c.Error(err)
+		same(t, 1, strings.Count(out.String(), ours))
+		harmless(t, strings.Replace(out.String(), ours, "\nours ", 1))
+	}
+}

@@ -1,0 +1,144 @@
+package output
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
+)
+
+func at(second int) time.Time { return time.Date(2026, 1, 2, 3, 0, second, 0, time.UTC) }
+
+// mixedResults has a resource for each way that a run can treat one.
+func mixedResults() []converge.Result {
+	return []converge.Result{
+		{Subject: cluster(0), Action: converge.Unchanged, Start: at(0), End: at(1)},
+		{
+			Subject: cluster(1), Action: converge.Create, Needs: []int{0}, Start: at(1), End: at(61), Retries: 2, Throttled: 1500 * time.Millisecond,
+			Changes: []converge.Change{{Path: "location", New: "westus2"}},
+			Operations: []converge.Operation{{
+				Method: "PUT", Start: at(2), End: at(61), AzureStart: at(3), AzureEnd: at(60), Outcome: "Succeeded", RequestID: "req", CorrelationID: "cor",
+			}},
+		},
+		{
+			Subject: cluster(2), Action: converge.Failed, Needs: []int{0, 1}, Start: at(61), End: at(91),
+			Changes:    []converge.Change{{Path: "vmSize", Old: "A", New: "B", Fixed: true}},
+			Err:        fault.Newf(fault.Failed, "quota\nof cores").WithHint("ask for more"),
+			Operations: []converge.Operation{{Method: "PUT", Start: at(62), Outcome: "Running"}},
+		},
+		{Subject: cluster(3), Action: converge.Skipped, Needs: []int{2}, Reason: "cluster c2 failed"},
+		{
+			Subject: cluster(4), Action: converge.Update, Start: at(0), End: at(20),
+			Changes: []converge.Change{{Path: "count", Old: json.Number("3"), New: json.Number("5")}, {Path: "tags.a", Old: "b"}},
+		},
+	}
+}
+
+func hostileResults() []converge.Result {
+	results := mixedResults()
+	for i := range results {
+		r := &results[i]
+		r.Name, r.ID, r.Reason = hostile, hostile, hostile
+		r.Changes = []converge.Change{{Path: "::" + hostile, Old: hostile, New: hostile}}
+		for j := range r.Operations {
+			r.Operations[j].RequestID = hostile
+		}
+	}
+	results[2].Err = fault.Usagef("%s", hostile).WithHint("%s", hostile)
+	return results
+}
+
+func summary(t *testing.T, results []converge.Result, o SummaryOptions) string {
+	t.Helper()
+	var out strings.Builder
+	must(t, WriteSummary(&out, results, o))
+	return out.String()
+}
+
+func TestSummaryOfARun(t *testing.T) {
+	same(t, `+ cluster c1: created in 1m00s
+~ cluster c4: updated in 20s
+    count: 3 -> 5
+    tags.a: "b" -> (none)
+? cluster c3: skipped (cluster c2 failed)
+! cluster c2: failed after 30s
+    vmSize: "A" -> "B" (fixed after create)
+    quota
+    of cores
+    hint: ask for more
+
+Incomplete: 1 created, 1 updated, 1 unchanged, 1 failed, 1 skipped.
+`, summary(t, mixedResults(), SummaryOptions{}))
+}
+
+func TestSummaryOfAPlan(t *testing.T) {
+	results, plan := mixedResults(), SummaryOptions{Planned: true}
+	same(t, "No changes: 1 unchanged.\n", summary(t, results[:1], plan))
+	same(t, "+ cluster c1: to create\n    location: \"westus2\"\n\nPlan: 1 to create, 1 unchanged.\n", summary(t, results[:2], plan))
+	contains(t, summary(t, results, SummaryOptions{Planned: true, Color: true}), "count: \x1b[31m3\x1b[0m -> \x1b[32m5\x1b[0m")
+
+	for i := range 30 {
+		results[1].Changes = append(results[1].Changes, converge.Change{Path: fmt.Sprint("f", i), New: strings.Repeat("x", 500)})
+	}
+	contains(t, summary(t, results, plan), "xx…\n    … and 15 more fields")
+}
+
+func TestSummaryIsHarmless(t *testing.T) {
+	harmless(t, summary(t, hostileResults(), SummaryOptions{Planned: true}))
+}
+
+func TestSummaryTree(t *testing.T) {
+	same(t, parse(t, `{"resources":[
+		{"id":"/c2","kind":"cluster","action":"failed","changes":[{"path":"vmSize","old":"A","new":"B","fixed":true}],"error":"quota\nof cores"},
+		{"id":"/c3","kind":"cluster","action":"skipped","changes":[],"error":null,"reason":"cluster c2 failed"}]}`), SummaryTree(mixedResults()[2:4]))
+}
+
+func TestMermaid(t *testing.T) {
+	results := mixedResults()[:2]
+	results[1].Name = "a\"]<b>`#;%%\nz"
+	var out strings.Builder
+	must(t, WriteMermaid(&out, results))
+	contains(t, out.String(), `flowchart LR
+  r0["cluster c0<br>unchanged"]:::unchanged
+  r1["cluster a#34;#93;#60;b#62;#96;#35;#59;#37;#37;#92;nz<br>to create"]:::create
+  r0 --> r1
+  classDef create `)
+}
+
+func stepSummary(t *testing.T, before string, results []converge.Result, variables ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "summary")
+	must(t, os.WriteFile(path, []byte(before), 0o600))
+	c := NewConsole(nil, ConsoleOptions{Getenv: environment(append(variables, "GITHUB_STEP_SUMMARY="+path)...)})
+	must(t, c.StepSummary("apply", results, false))
+	return readFile(t, path)
+}
+
+func TestStepSummary(t *testing.T) {
+	same(t, "", stepSummary(t, "", mixedResults()))
+	contains(t, stepSummary(t, "earlier", mixedResults(), "GITHUB_ACTIONS=true"),
+		"earlier\n### apply\n\nIncomplete: 1 created", "|---|\n| cluster c2 | failed after 30s | <code>", "<code>quota</code>")
+
+	text := stepSummary(t, "", hostileResults(), "GITHUB_ACTIONS=true")
+	same(t, 7*4, strings.Count(text, "|"))
+	same(t, false, strings.Contains(text, "<script") || strings.ContainsAny(text, "`[\x1b"))
+}
+
+func TestStepSummaryStaysUnderTheLimit(t *testing.T) {
+	var results []converge.Result
+	for i := range 3000 {
+		results = append(results, converge.Result{Subject: cluster(i), Action: converge.Failed, Err: errors.New(strings.Repeat("x", 300))})
+	}
+	text := stepSummary(t, strings.Repeat(".", 900<<10), results, "GITHUB_ACTIONS=true")
+	if len(text) > 1<<20 {
+		t.Errorf("the summary has %d bytes", len(text))
+	}
+	contains(t, text, "3000 failed", "| cluster c0 |", "left out for lack of room")
+}
