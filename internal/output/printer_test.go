@@ -144,7 +144,7 @@ func TestMistakesAreFoundBeforePrinting(t *testing.T) {
 		{"json", "{a:", "--query"},
 		{"json", "a.", "at character 3"},
 		{"json", "`{`", "--query"},
-		{"none", "lenght(@)", "no function lenght()"},
+		{"none", "size(@)", "no function size()"},
 		{"json", "sort_by(@)", "does not take 1 argument"},
 	} {
 		_, err := NewPrinter(nil, tc.format, tc.query)
