@@ -101,11 +101,15 @@ func (s source) parse() (*Node, error) {
 		return node, jsonErr
 	}
 	node, yamlErr := parseYAML(s)
+	quotedKeys := strings.Contains(s.text, `":`)
+	if errors.Is(yamlErr, errBrackets) && quotedKeys {
+		return nil, jsonErr
+	}
 	if !errors.Is(yamlErr, errNotYAML) {
 		return node, yamlErr
 	}
-	// With no quoted key, YAML was probably meant, so its complaint helps too.
-	if broken, ok := errors.AsType[*fault.Error](jsonErr); ok && !strings.Contains(s.text, `":`) {
+	// With no quoted key, YAML may have been meant, so its complaint helps too.
+	if broken, ok := errors.AsType[*fault.Error](jsonErr); ok && !quotedKeys {
 		return nil, broken.WithHint("%s; if YAML was meant: %v (%s)", broken.Hint, yamlErr, fault.HintOf(yamlErr))
 	}
 	return nil, jsonErr

@@ -15,12 +15,18 @@ type survey struct {
 	nodeStart int    // column where the current block node began, or -1
 	explicit  bool   // a "? " has counted the value of the next ": "
 	brackets  []byte // those that are open
-	tokens    int    // in the current entry of a bracket
+	inEntry   bool   // the current entry of a bracket has been counted
+	tokens    int    // since the outermost bracket opened
+	markers   int    // "---", "..." and directives
 }
 
-// maxEntryTokens is the length of "? &a !t key : &b !t value". More is junk,
-// which is counted because the library buffers it before it objects.
-const maxEntryTokens = 8
+const (
+	// maxBracketTokens bounds one value in flow style, all of whose tokens the
+	// library may buffer in case it turns out to be a key.
+	maxBracketTokens = 250_000
+	// maxMarkers bounds empty documents and directives, which are slow to load.
+	maxMarkers = 1000
+)
 
 func surveyYAML(s source) error {
 	if len(s.text) < MaxValues/16 {
@@ -32,6 +38,12 @@ func surveyYAML(s source) error {
 		return s.tooMany(s.lineAt(v.pos))
 	case len(v.brackets) > MaxDepth:
 		return s.tooDeep(s.lineAt(v.pos))
+	case v.tokens > maxBracketTokens:
+		return s.errorf(s.lineAt(v.pos), "%w: the limit is %d keys, values and separators", errBrackets, maxBracketTokens).
+			WithHint("write the value in indented style, or the whole file as JSON")
+	case v.markers > maxMarkers:
+		return s.errorf(s.lineAt(v.pos), "there are more than %d YAML document markers and directives", maxMarkers).
+			WithHint("keep one document in a file")
 	}
 	return nil
 }
@@ -39,14 +51,18 @@ func surveyYAML(s source) error {
 // run stops at the end of the text or past a limit.
 func (v *survey) run() {
 	v.values, v.parent, v.nodeStart = 1, -1, -1
-	for v.pos < len(v.text) && v.values <= MaxValues && len(v.brackets) <= MaxDepth {
+	for v.pos < len(v.text) && v.values <= MaxValues && len(v.brackets) <= MaxDepth &&
+		v.tokens <= maxBracketTokens && v.markers <= maxMarkers {
 		switch c := v.text[v.pos]; {
 		case c == '\n' || c == '\r':
 			v.pos++
 			v.lineStart, v.nodeStart = v.pos, -1
 		case c == ' ' || c == '\t':
 			v.pos++
-		case c == '#', c == '%' && v.pos == v.lineStart:
+		case c == '%' && v.pos == v.lineStart:
+			v.markers++
+			v.pos = endOfLine(v.text, v.pos)
+		case c == '#':
 			v.pos = endOfLine(v.text, v.pos)
 		case len(v.brackets) > 0:
 			v.flowToken(c)
@@ -57,12 +73,14 @@ func (v *survey) run() {
 }
 
 func (v *survey) blockToken(c byte) {
+	v.tokens = 0
 	column := v.pos - v.lineStart
 	if v.nodeStart < 0 {
 		v.nodeStart = column
 	}
 	switch {
 	case column == 0 && v.markerAt(v.pos):
+		v.markers++
 		v.pos += len("---")
 		v.parent, v.nodeStart = -1, -1
 	case (c == '-' || c == '?' || c == ':') && v.blankAt(v.pos+1):
@@ -83,17 +101,18 @@ func (v *survey) blockToken(c byte) {
 }
 
 func (v *survey) flowToken(c byte) {
+	v.tokens++
 	if c == ']' || c == '}' {
-		v.brackets, v.tokens = v.brackets[:len(v.brackets)-1], 1
+		v.brackets, v.inEntry = v.brackets[:len(v.brackets)-1], true
 		v.pos++
 		return
 	}
-	if v.tokens++; v.tokens == 1 || v.tokens > maxEntryTokens && c != ',' {
+	if !v.inEntry {
 		v.values++
 	}
+	v.inEntry = c != ','
 	switch c {
 	case ',':
-		v.tokens = 0
 		v.pos++
 	case ':', '?':
 		if c == ':' && v.brackets[len(v.brackets)-1] == '[' && v.blankAt(v.pos+1) {
@@ -110,7 +129,7 @@ func (v *survey) node(c byte) (plain bool) {
 	v.pos++
 	switch c {
 	case '[', '{':
-		v.brackets, v.tokens = append(v.brackets, c), 0
+		v.brackets, v.inEntry = append(v.brackets, c), false
 	case '"', '\'':
 		for ; v.pos < len(v.text) && v.text[v.pos] != c; v.pos++ {
 			if c == '"' && v.text[v.pos] == '\\' {
@@ -118,9 +137,6 @@ func (v *survey) node(c byte) (plain bool) {
 			}
 		}
 		v.pos = min(v.pos+1, len(v.text))
-		if c == '\'' && strings.HasPrefix(v.text[v.pos:], "'") {
-			v.tokens = min(v.tokens, 1) // a doubled quote: the same scalar goes on
-		}
 	case '&', '*', '!':
 		for !v.blankAt(v.pos) && !v.flowIndicatorAt(v.pos) {
 			v.pos++

@@ -7,7 +7,10 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-var errDepth = errors.New("nested too deeply")
+var (
+	errDepth    = errors.New("nested too deeply")
+	errBrackets = errors.New("one pair of brackets holds too much for YAML")
+)
 
 // yamlError words the library's complaint for a person, and finds its line.
 func (s source) yamlError(err error) error {

@@ -1,0 +1,117 @@
+package schema_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"aksrest/internal/schema"
+	"aksrest/internal/schema/bicep"
+	"aksrest/internal/testenv"
+)
+
+func azureFields(t *testing.T, file, resourceType string) map[string]bicep.Field {
+	t.Helper()
+	body, err := bicep.Load(testenv.Shared(t, "schemas/"+file+".json"), resourceType)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return body.Fields()
+}
+
+func TestAKSTablesMatchBothSchemas(t *testing.T) {
+	for kind, resourceType := range map[string]string{
+		"cluster":  "Microsoft.ContainerService/managedClusters",
+		"nodepool": "Microsoft.ContainerService/managedClusters/agentPools",
+	} {
+		t.Run(kind, func(t *testing.T) {
+			stable := azureFields(t, "aks-"+schema.Stable, resourceType)
+			preview := azureFields(t, "aks-"+schema.Preview, resourceType)
+			ours := flatten(schema.For(kind))
+			checkCovers(t, ours, stable)
+			checkCovers(t, ours, preview)
+			for path, field := range ours {
+				checkNeeds(t, path, field.Needs, stable[path].Type != "", preview[path].Type != "")
+				for _, value := range field.Enum() {
+					checkNeeds(t, path+"="+value.Name, value.Needs, accepts(stable[path], value.Name), accepts(preview[path], value.Name))
+				}
+			}
+		})
+	}
+}
+
+func accepts(field bicep.Field, value string) bool {
+	return field.Type == "string" && field.Enum == nil || slices.Contains(field.Enum, value)
+}
+
+func checkNeeds(t *testing.T, path, needs string, inStable, inPreview bool) {
+	t.Helper()
+	switch {
+	case inStable && needs != "":
+		t.Errorf("%s is stable, but marked %s", path, needs)
+	case !inStable && inPreview && needs != schema.Preview:
+		t.Errorf("%s is marked %q; it belongs under [preview] in amendments.txt", path, needs)
+	case !inStable && !inPreview && needs <= schema.Preview:
+		t.Errorf("%s is marked %q; it belongs under [newer] in amendments.txt", path, needs)
+	}
+}
+
+func TestSmallTablesMatchTheirSchemas(t *testing.T) {
+	for _, tc := range []struct{ kind, file, resourceType string }{
+		{"fleet", "fleet-2025-03-01", "Microsoft.ContainerService/fleets"},
+		{"member", "fleet-2025-03-01", "Microsoft.ContainerService/fleets/members"},
+		{"arc", "arc-2026-05-01", "Microsoft.Kubernetes/connectedClusters"},
+	} {
+		t.Run(tc.kind, func(t *testing.T) {
+			theirs, ours := azureFields(t, tc.file, tc.resourceType), flatten(schema.For(tc.kind))
+			checkCovers(t, ours, theirs)
+			for path, field := range ours {
+				if _, known := theirs[path]; known == (field.Needs != "") {
+					t.Errorf("%s: in the schema: %v, but it needs %q", path, known, field.Needs)
+				}
+				for _, value := range field.Enum() {
+					if !accepts(theirs[path], value.Name) {
+						t.Errorf("%s=%s is not in the schema", path, value.Name)
+					}
+				}
+			}
+		})
+	}
+}
+
+// checkCovers wants every field of a schema in our table, and described alike.
+// Of what only Azure writes, the table may leave out the details.
+func checkCovers(t *testing.T, ours map[string]*schema.Field, theirs map[string]bicep.Field) {
+	t.Helper()
+	for path, want := range theirs {
+		got := ours[path]
+		if got == nil {
+			if !want.ReadOnly || !insideAny(ours, path) {
+				t.Errorf("the table lacks %s", path)
+			}
+			continue
+		}
+		sameType := got.Type.String() == want.Type || want.Type == "any" ||
+			got.Type == schema.Number && want.Type == "integer" || got.Type == schema.Any && want.ReadOnly
+		// Arc's schema leaves two fields unmarked that only Azure writes.
+		sameAccess := got.ReadOnly == want.ReadOnly ||
+			got.ReadOnly && (strings.Contains(path, ".agentErrors") || path == "properties.provisioningState")
+		if !sameType || !sameAccess || want.Sensitive && !got.Secret {
+			t.Errorf("%s is %s, but the schema has %+v", path, describe(got), want)
+		}
+		for _, name := range want.Enum {
+			if !got.ReadOnly && !slices.ContainsFunc(got.Enum(), func(value schema.Value) bool { return value.Name == name }) {
+				t.Errorf("the table lacks %s=%s", path, name)
+			}
+		}
+	}
+}
+
+func insideAny(fields map[string]*schema.Field, path string) bool {
+	for i, c := range path {
+		if c == '.' && fields[path[:i]] != nil && fields[path[:i]].Type == schema.Any {
+			return true
+		}
+	}
+	return false
+}
