@@ -10,7 +10,7 @@ import (
 )
 
 func fill(prefix, unit string) string {
-	return prefix + strings.Repeat(unit, (MaxBytes-len(prefix))/len(unit))
+	return prefix + strings.Repeat(unit, MaxValues+1)
 }
 
 // chain gives anchors a0 to aN, each made by format of the one before.
