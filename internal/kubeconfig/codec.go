@@ -133,19 +133,25 @@ func (c *Config) checkShape() error {
 }
 
 func (c *Config) encode() ([]byte, error) {
-	reanchor(c.doc, map[string]*yaml.Node{})
-	return yaml.Dump(c.doc, yaml.WithV4Defaults(), yaml.WithLineWidth(-1))
+	return yaml.Dump(printCopy(c.doc, map[string]*yaml.Node{}), yaml.WithV4Defaults(), yaml.WithLineWidth(-1))
 }
 
-// reanchor moves an anchored value to its first alias if an edit removed the place where it stood.
-func reanchor(n *yaml.Node, anchors map[string]*yaml.Node) {
+// printCopy copies a tree for yaml.Dump, which alters the nodes that it is given. An
+// anchored value moves to its first alias if an edit removed the place where it stood.
+func printCopy(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode && anchors[n.Value] != n.Alias {
+		n = n.Alias
+	}
 	if n.Anchor != "" {
 		anchors[n.Anchor] = n
 	}
+	clone := *n
+	clone.Content = make([]*yaml.Node, len(n.Content))
 	for i, child := range n.Content {
-		if child.Kind == yaml.AliasNode && anchors[child.Value] != child.Alias {
-			n.Content[i] = child.Alias
+		clone.Content[i] = printCopy(child, anchors)
+		if n.Style&yaml.FlowStyle != 0 && isNull(child) && child.Value == "" {
+			clone.Content[i].Value = "null" // or it would be printed as an empty string
 		}
-		reanchor(n.Content[i], anchors)
 	}
+	return &clone
 }

@@ -37,8 +37,8 @@ func nameOf(entry *yaml.Node) string { return textAt(entry, "name") }
 // Parse reads a kubeconfig that Azure returned, after base64 decoding.
 func Parse(data []byte) (*Config, error) {
 	c, err := decode(data)
-	if err == nil && c.entry(contexts, c.Context()) == nil {
-		err = errors.New("it has no context")
+	if err == nil && c.server() == "" {
+		err = errors.New("it has no context that leads to a server")
 	}
 	if err != nil {
 		// Not wrapped: whatever the cause's class, the user's input is not at fault.
@@ -56,20 +56,30 @@ func (c *Config) Context() string {
 	return name
 }
 
+// cluster gives the name of the current context's cluster.
+func (c *Config) cluster() string {
+	return textAt(contexts.body(c.entry(contexts, c.Context())), "cluster")
+}
+
+// server gives the address that the current context leads to, or "".
+func (c *Config) server() string {
+	if c.cluster() == "" {
+		return ""
+	}
+	return textAt(clusters.body(c.entry(clusters, c.cluster())), "server")
+}
+
 // Rename gives the current context and its cluster a new name, as az's --context
 // does. The user keeps its name. An empty name changes nothing.
 func (c *Config) Rename(context string) {
 	if context == "" {
 		return
 	}
-	current := c.entry(contexts, c.Context())
-	oldCluster := textAt(contexts.body(current), "cluster")
-	if cluster := c.entry(clusters, oldCluster); cluster != nil {
-		set(cluster, "name", text(context))
-		for _, entry := range c.entries(contexts) {
-			if body := contexts.body(entry); textAt(body, "cluster") == oldCluster {
-				set(body, "cluster", text(context))
-			}
+	current, oldCluster := c.entry(contexts, c.Context()), c.cluster()
+	set(c.entry(clusters, oldCluster), "name", text(context))
+	for _, entry := range c.entries(contexts) {
+		if body := contexts.body(entry); textAt(body, "cluster") == oldCluster {
+			set(body, "cluster", text(context))
 		}
 	}
 	set(current, "name", text(context))

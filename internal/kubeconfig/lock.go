@@ -65,13 +65,15 @@ func (l *locks) release() {
 
 func lock(path string) error {
 	var watched fs.FileInfo
-	var since time.Time
+	since := time.Now()
 	for {
 		created, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, privateMode)
 		if err == nil {
 			return created.Close()
 		}
-		if !errors.Is(err, fs.ErrExist) {
+		// Windows denies access to a lock that its holder is just removing.
+		leaving := runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) && time.Since(since) < lockPatience
+		if !errors.Is(err, fs.ErrExist) && !leaving {
 			return err
 		}
 		if info, err := os.Lstat(path); err == nil {

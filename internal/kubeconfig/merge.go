@@ -83,7 +83,6 @@ func (files stack) server(cluster string) string {
 }
 
 func (files stack) merge(c *Config, overwrite bool) error {
-	server := textAt(clusters.body(c.entry(clusters, textAt(contexts.body(c.entry(contexts, c.Context())), "cluster"))), "server")
 	// Every entry is judged against the files as they were, before any is put in.
 	var edits []func()
 	for _, s := range sections() {
@@ -95,7 +94,7 @@ func (files stack) merge(c *Config, overwrite bool) error {
 				case nameOf(old) != name:
 				case same(s.body(old), s.body(fresh)):
 					merged = old
-				case files.belongsTo(server, s, old):
+				case files.belongsTo(c.server(), s, old):
 					merged = refreshed(s, old, fresh)
 				case overwrite:
 					merged = withBody(s, old, s.body(fresh))

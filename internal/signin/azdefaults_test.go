@@ -1,0 +1,79 @@
+package signin
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"aksrest/internal/fault"
+)
+
+const profile = "\ufeff" + `{"subscriptions": [
+	{"id": "sub-1", "name": "Dev", "tenantId": "home", "isDefault": true, "environmentName": "AzureCloud"},
+	{"id": "sub-2", "name": "Render Farm", "tenantId": "farm", "environmentName": "AzureCloud"},
+	{"id": "sub-2", "name": "Render Farm", "tenantId": "guest", "environmentName": "AzureCloud"},
+	{"id": "sub-3", "name": "Dev", "tenantId": "gov", "isDefault": true, "environmentName": "AzureUSGovernment"},
+	{"id": "cn", "name": "N/A(tenant level account)", "tenantId": "cn", "isDefault": true, "environmentName": "AzureChinaCloud"}]}`
+
+func azFolder(t *testing.T, files vars) func(string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return func(name string) string { return vars{"AZURE_CONFIG_DIR": dir}[name] }
+}
+
+func TestReadAzDefaults(t *testing.T) {
+	for _, tc := range []struct {
+		name  string
+		files vars
+		want  [4]string // cloud, subscription, group, location
+	}{
+		{"az was never run", nil, [4]string{}},
+		{"the public cloud by default", vars{"azureProfile.json": profile}, [4]string{"", "sub-1"}},
+		{"the active cloud's subscription", vars{
+			"azureProfile.json": profile,
+			"config":            "\ufeff[cloud]\r\nname = AzureUSGovernment\r\n\r\n[defaults]\r\n; group = old\r\nGroup: studio\r\nlocation=usgovtexas\r\n[core]\r\nname = x",
+		}, [4]string{"AzureUSGovernment", "sub-3", "studio", "usgovtexas"}},
+		{"a tenant is no subscription", vars{"azureProfile.json": profile, "config": "[cloud]\nname=AzureChinaCloud"}, [4]string{"AzureChinaCloud"}},
+		{"damaged files", vars{"azureProfile.json": profile[:80], "config": "[\n=\n"}, [4]string{}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			d := ReadAzDefaults(azFolder(t, tc.files))
+			if diff := cmp.Diff(tc.want, [4]string{d.Cloud, d.Subscription, d.ResourceGroup, d.Location}); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestSubscriptionID(t *testing.T) {
+	d := ReadAzDefaults(azFolder(t, vars{"azureProfile.json": profile}))
+	for name, want := range (vars{"render farm": "sub-2", "SUB-3": "sub-3", "Dev": "", "cn": "", "": ""}) {
+		if got, ok := d.SubscriptionID(name); got != want || ok != (want != "") {
+			t.Errorf("SubscriptionID(%q) gave %q, %t; want %q", name, got, ok, want)
+		}
+	}
+}
+
+func TestCloudNamed(t *testing.T) {
+	for want, names := range map[string][]string{
+		"AzureCloud":        {"", "public", "azurecloud", "AzurePublicCloud"},
+		"AzureUSGovernment": {"usgovernment", "AzureUSGovernment", "AZUREUSGOVERNMENTCLOUD"},
+		"AzureChinaCloud":   {"china", "AzureChinaCloud"},
+	} {
+		for _, name := range names {
+			if got, err := CloudNamed(name); got.Name != want || err != nil {
+				t.Errorf("CloudNamed(%q) gave %q, %v; want %s", name, got.Name, err, want)
+			}
+		}
+	}
+	if _, err := CloudNamed("german"); fault.ClassOf(err) != fault.Usage {
+		t.Errorf("an unknown cloud gave %v", err)
+	}
+}
