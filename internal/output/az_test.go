@@ -1,11 +1,17 @@
 package output
 
 import (
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"aksrest/internal/fault"
@@ -65,5 +71,41 @@ func TestAzRefusesWhatItCannotSendAsShown(t *testing.T) {
 		same(t, fault.Usage, fault.ClassOf(err))
 		contains(t, fault.HintOf(err), hint)
 		same(t, "", out.String())
+	}
+}
+
+func TestRealAzSendsWhatWasTyped(t *testing.T) {
+	type arrival struct{ Method, URI, Header, Body string }
+	arrivals := make(chan arrival, 10)
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/token" {
+			fmt.Fprintf(w, `{"access_token":"t","token_type":"Bearer","expires_on":"%d"}`, time.Now().Add(time.Hour).Unix())
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		arrivals <- arrival{r.Method, r.RequestURI, r.Header.Get("X-Note"), string(body)}
+	}))
+	defer server.Close()
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	az := testenv.Az(t, server.URL, server.URL+"/token", certificate, "22222222-2222-2222-2222-222222222222")
+
+	// az would read the rest of an argument after "=@" as the name of a file, so there is one.
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, `file"}`), []byte(`read"}`), 0o600))
+	const uri, header = "/things/a?api-version=1&b=c", `@it's "$(x)" é日本`
+	requests := []Request{
+		{Method: "PUT", URL: server.URL + uri, Headers: map[string]string{"X-Note": header}, Body: map[string]any{"a": hostile, "b": "@file", "z": "k=@file"}},
+		{Method: "PATCH", URL: server.URL + uri, Body: map[string]any{"a": strings.Repeat(hostile, 2000)}},
+	}
+	must(t, os.WriteFile(filepath.Join(folder, "script"), []byte(azScript(t, requests...)), 0o600))
+	shell := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-e", "script")
+	shell.Dir, shell.Env = folder, az.Env
+	if out, err := shell.CombinedOutput(); err != nil || len(arrivals) != len(requests) {
+		t.Fatalf("%d requests arrived; sh: %v\n%s", len(arrivals), err, out)
+	}
+	for _, request := range requests {
+		got := <-arrivals
+		same(t, any(request.Body), parse(t, got.Body))
+		same(t, arrival{request.Method, uri, request.Headers["X-Note"], got.Body}, got)
 	}
 }
