@@ -56,7 +56,7 @@ func (c *call) applyToPool(pool, requested, cluster object) {
 func osSKUs() []string {
 	return []string{
 		"Ubuntu", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "AzureContainerLinux", "CBLMariner", "Mariner", "Flatcar",
-		"Windows2019", "Windows2022", "Windows2025", "WindowsAnnual",
+		"AzureLinuxOSGuard", "AzureLinux3OSGuard", "Windows2019", "Windows2022", "Windows2025", "WindowsAnnual",
 	}
 }
 
