@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// The names directly under a cluster's and a pool's properties, for Options.StrictFields.
+// The names directly under a cluster's and a pool's properties at the default
+// API versions, for Options.StrictFields.
 const (
 	clusterFields = `aadProfile addonProfiles agentPoolProfiles aiToolchainOperatorProfile apiServerAccessProfile autoScalerProfile
 	autoUpgradeProfile azureMonitorProfile azurePortalFQDN bootstrapProfile controlPlaneScalingProfile creationData

@@ -49,7 +49,7 @@ func snapshotAt(id string) object {
 	return object{
 		"id": id, "name": nameOf(id), "type": "Microsoft.ContainerService/Snapshots", "location": "eastus",
 		"properties": object{
-			"snapshotType": "NodePool", "kubernetesVersion": runningVersion(defaultVersion, ""), "vmSize": defaultVMSize,
+			"snapshotType": "NodePool", "kubernetesVersion": runningVersion(defaultVersion), "vmSize": defaultVMSize,
 			"osType": "Linux", "osSku": "Ubuntu", "nodeImageVersion": nodeImage("Ubuntu"), "enableFIPS": false,
 		},
 	}

@@ -34,6 +34,8 @@ func (c *call) pool(cluster, pool *record) *reply {
 		return c.abort(pool)
 	case "POST /upgradenodeimageversion":
 		return c.upgradeImage(cluster, pool)
+	case "GET /upgradeprofiles/*":
+		return jsonReply(http.StatusOK, poolUpgradeProfile(cluster, pool))
 	case "GET /operations/*":
 		return c.operationOf(pool)
 	}
@@ -133,9 +135,15 @@ func (c *call) upgradeImage(cluster, pool *record) *reply {
 	return c.accepted(c.show(http.StatusAccepted, pool), op)
 }
 
-// finishPool plays the autoscaler, which brings the count within its bounds.
+// finishPool undoes a stop or start that did not succeed. After a success it
+// plays the autoscaler, which brings the count within its bounds.
 func finishPool(pool object, op *operation) {
-	if op.Outcome == succeeded && enabled(pool, "enableAutoScaling") && pool["maxCount"] != nil {
+	switch state := text(pool, "provisioningState"); {
+	case op.Outcome != succeeded && state == "Stopping":
+		set(pool, "powerState.code", "Running")
+	case op.Outcome != succeeded && state == "Starting":
+		set(pool, "powerState.code", "Stopped")
+	case op.Outcome == succeeded && enabled(pool, "enableAutoScaling") && pool["maxCount"] != nil:
 		pool["count"] = number(min(max(integer(pool, "count"), integer(pool, "minCount")), integer(pool, "maxCount")))
 	}
 }

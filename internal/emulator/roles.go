@@ -107,7 +107,8 @@ func (c *call) putAssignment() *reply {
 		return providerError(http.StatusBadRequest, "InvalidPrincipalId", "The Principal ID '%s' is not valid. Principal ID must be a GUID.", principal)
 	}
 	sameGrant, sameName := listOf("grant", scope+" "+role+" "+principal), listOf("grant-name", c.name())
-	for _, other := range c.lists[sameGrant] {
+	if same := c.lists[sameGrant]; len(same) > 0 {
+		other := same[0]
 		if other == c.find(c.path) {
 			return c.show(http.StatusOK, other)
 		}

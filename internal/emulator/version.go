@@ -84,3 +84,17 @@ func upgradeProfile(cluster *record) object {
 		"properties": object{"controlPlaneProfile": object{"kubernetesVersion": running, "osType": "Linux", "upgrades": upgrades}},
 	}
 }
+
+// poolUpgradeProfile offers the control plane's version to a pool that is behind it.
+func poolUpgradeProfile(cluster, pool *record) object {
+	own, plane := literal(pool.Properties), text(cluster.body(), "properties.currentKubernetesVersion")
+	running := text(own, "currentOrchestratorVersion")
+	properties := object{"kubernetesVersion": running, "osType": own["osType"], "latestNodeImageVersion": nodeImage(text(own, "osSKU"))}
+	if compareVersions(running, plane) < 0 {
+		properties["upgrades"] = []any{object{"kubernetesVersion": plane}}
+	}
+	return object{
+		"id": pool.ID + "/upgradeProfiles/default", "name": "default",
+		"type": "Microsoft.ContainerService/managedClusters/agentPools/upgradeProfiles", "properties": properties,
+	}
+}

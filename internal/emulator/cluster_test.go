@@ -1,0 +1,255 @@
+package emulator
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestRefusals(t *testing.T) {
+	const east, system = clustersPath + "/east", `"agentPoolProfiles":[{"name":"s","mode":"System"}]`
+	const hyperscale = `{"location":"westus2","sku":{"tier":"Standard"},"properties":{"controlPlaneScalingProfile":{"scalingSize":"H2"},` + system + `}}`
+	for _, tc := range []struct {
+		name, method, target, body string
+		status                     int
+		code                       string
+	}{
+		{"a missing group", "PUT", strings.Replace(west, "studio", "other", 1), clusterBody, 404, "ResourceGroupNotFound"},
+		{"a group cannot move", "PUT", testGroup, `{"location":"eastus"}`, 409, "InvalidResourceGroupLocation"},
+		{"a body that is not JSON", "PUT", east, `{`, 400, "InvalidRequestContent"},
+		{"a body over 4 MiB", "PUT", east, strings.Repeat(" ", largestRequest+1), 413, "RequestEntityTooLarge"},
+		{"a malformed api-version", "GET", west + "?api-version=new", "", 400, "InvalidApiVersionParameter"},
+		{"a route that is not emulated", "GET", testGroup + "/providers/Microsoft.Compute/disks/d", "", 400, "NotEmulated"},
+		{"no System pool", "PUT", east, located, 400, "MustDefineAtLeastOneSystemPool"},
+		{"overlapping ranges", "PUT", east, properties(system + `,"networkProfile":{"podCidr":"10.0.0.0/8"}`), 400, "PodCidrOverlapServiceCidr"},
+		{"hyperscale on a stable version", "PUT", east + "?api-version=2026-05-01", hyperscale, 400, "UnmarshalError"},
+		{"hyperscale on the Free tier", "PUT", east, strings.Replace(hyperscale, "Standard", "Free", 1), 400, "InvalidParameter"},
+		{"hyperscale added later", "PUT", west, strings.Replace(hyperscale, ","+system, "", 1), 400, "PropertyChangeNotAllowed"},
+		{"an identity that does not exist", "PUT", west, `{"location":"westus2","identity":{"type":"UserAssigned","userAssignedIdentities":{"` + testIdentity + `":{}}}}`, 400, "FailedIdentityOperation"},
+		{"a new pool in a cluster PUT", "PUT", west, properties(system), 400, "BadRequest"},
+		{"a new DNS prefix", "PUT", west, properties(`"dnsPrefix":"other"`), 400, "PropertyChangeNotAllowed"},
+		{"a downgrade", "PUT", west, properties(`"kubernetesVersion":"1.34"`), 400, "OperationNotAllowed"},
+		{"a skipped minor", "PUT", west, properties(`"kubernetesVersion":"1.37"`), 400, "OperationNotAllowed"},
+		{"a pool newer than its control plane", "PUT", gpuPool, properties(`"orchestratorVersion":"1.36"`), 400, "NodePoolMcVersionIncompatible"},
+		{"a long Windows name", "PUT", west + "/agentPools/windows", properties(`"osType":"windows"`), 400, "InvalidParameter"},
+		{"a mode in lower case", "PUT", gpuPool, properties(`"mode":"user"`), 400, "InvalidParameter"},
+		{"zones as numbers", "PUT", gpuPool, properties(`"availabilityZones":[1]`), 400, "UnmarshalError"},
+		{"an autoscaler with one bound", "PUT", gpuPool, properties(`"enableAutoScaling":true,"minCount":1`), 400, "InvalidParameter"},
+		{"a taint on a System pool", "PUT", systemPool, properties(`"nodeTaints":["a=b:NoSchedule"]`), 400, "SystemPoolHasRestrictedTaint"},
+		{"new zones", "PUT", systemPool, properties(`"availabilityZones":["1"]`), 400, "PropertyChangeNotAllowed"},
+		{"a new size on an older version", "PUT", systemPool + "?api-version=2025-08-01", properties(`"vmSize":"Standard_D8s_v5"`), 400, "PropertyChangeNotAllowed"},
+		{"the last System pool made User", "PUT", systemPool, properties(`"mode":"User"`), 400, "MustDefineAtLeastOneSystemPool"},
+		{"the last System pool deleted", "DELETE", systemPool, "", 400, "OperationNotAllowed"},
+		{"nothing to abort", "POST", west + "/abort", "", 409, "OperationNotAllowed"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			withCluster(t, func(c client) {
+				before := c.send("GET", clustersPath, "").raw
+				c.expect(tc.status, tc.code, tc.method, tc.target, tc.body)
+				if after := c.send("GET", clustersPath, "").raw; after != before {
+					c.t.Errorf("the refused request changed the clusters to %s", after)
+				}
+			})
+		})
+	}
+}
+
+func TestPutKeepsWhatIsOmittedAndReplacesMapsWhole(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.put(gpuPool, properties(`"count":3,"novel":1,"scaleSetPriority":"spot","tags":{"a":"1"},"nodeLabels":{"a":"1"},"nodeTaints":["a=1:NoSchedule"]`))
+		c.has(c.put(gpuPool, properties(`"tags":{},"nodeLabels":{"b":""},"nodeTaints":[],"count":null`)),
+			"properties.count", "3", "properties.novel", "1", "properties.tags", "null", "properties.scaleSetEvictionPolicy", `"Delete"`,
+			"properties.nodeLabels", `{"b":"","kubernetes.azure.com/scalesetpriority":"spot"}`,
+			"properties.nodeTaints", `["kubernetes.azure.com/scalesetpriority=spot:NoSchedule"]`)
+		if pools := items(c.put(west, located), "properties.agentPoolProfiles"); len(pools) != 2 {
+			c.t.Errorf("a PUT without pools left %d of 2", len(pools))
+		}
+	})
+}
+
+func TestAnEchoedAnswerIsAccepted(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.put(gpuPool, properties(`"scaleSetPriority":"Spot","enableAutoScaling":true,"minCount":0,"maxCount":3`))
+		for _, id := range []string{west, gpuPool} {
+			c.has(c.put(id, string(encode(c.get(id)))), stateField, `"Succeeded"`)
+		}
+	}, "strict-fields=true")
+}
+
+func TestStrictFieldsRefusesAnUnknownProperty(t *testing.T) {
+	withCluster(t, func(c client) { c.expect(400, "UnmarshalError", "PUT", gpuPool, properties(`"cuont":1`)) }, "strict-fields=true")
+}
+
+func TestAutoscalerOwnsCountAndBounds(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.has(c.put(systemPool, properties(`"enableAutoScaling":true,"minCount":4,"maxCount":9`)), "properties.count", "4")
+		c.has(c.put(systemPool, properties(`"enableAutoScaling":false`)), "properties.count", "4", "properties.minCount", "null", "properties.maxCount", "null")
+	})
+}
+
+func TestUpgradeMovesOnlyTheControlPlaneAndAMinorKeepsItsPatch(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.has(c.begin("PUT", west, properties(`"kubernetesVersion":"1.36.1"`)).body, stateField, `"Upgrading"`)
+		c.settle()
+		c.has(c.get(systemPool), "properties.currentOrchestratorVersion", `"1.35.6"`)
+		c.has(c.put(west, properties(`"kubernetesVersion":"1.36"`)), "properties.currentKubernetesVersion", `"1.36.1"`)
+		c.has(c.put(systemPool, properties(`"orchestratorVersion":"1.36"`)), "properties.currentOrchestratorVersion", `"1.36.1"`)
+	})
+}
+
+func TestPoolsRunSideBySideButBlockTheCluster(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.begin("PUT", gpuPool, located)
+		c.begin("PUT", systemPool, properties(`"count":2`))
+		cluster := c.get(west)
+		c.has(cluster, stateField, `"Succeeded"`)
+		for i, want := range []string{`"Scaling"`, `"Creating"`} {
+			c.has(items(cluster, "properties.agentPoolProfiles")[i].(object), "provisioningState", want)
+		}
+		c.expect(409, "OperationNotAllowed", "PUT", gpuPool, located)
+		c.expect(409, "OperationNotAllowed", "PUT", west, located)
+		c.settle()
+		c.begin("PATCH", west, `{"tags":{"a":"b"}}`)
+		c.expect(409, "OperationNotAllowed", "PUT", gpuPool, located)
+	})
+}
+
+func TestDeletePreemptsWhatRuns(t *testing.T) {
+	withCluster(t, func(c client) {
+		creating := c.begin("PUT", gpuPool, located)
+		deleting := c.expect(202, "", "DELETE", west, "")
+		c.has(c.get(creating.statusURL()), "status", `"Canceled"`, "error.code", `"AKSOperationPreemptedByDelete"`)
+		c.expect(409, "OperationNotAllowed", "PUT", west, located)
+		c.expect(202, "", "GET", deleting.header.Get("Location"), "")
+		c.settle()
+		c.expect(204, "", "GET", deleting.header.Get("Location"), "")
+		c.expect(204, "", "DELETE", west, "")
+		c.expect(404, "ResourceNotFound", "DELETE", gpuPool, "")
+	})
+}
+
+func TestAStoppedClusterTakesOnlyStartAndDelete(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.begin("POST", west+"/stop", "")
+		c.settle()
+		c.has(c.get(systemPool), powerField, `"Stopped"`)
+		c.expect(400, "OperationNotAllowed", "POST", west+"/stop", "")
+		c.expect(400, "OperationNotAllowed", "PUT", west, located)
+		c.expect(400, "OperationNotAllowed", "PUT", gpuPool, located)
+		c.begin("POST", west+"/start", "")
+		c.settle()
+		c.has(c.get(west), powerField, `"Running"`)
+	})
+}
+
+func TestETags(t *testing.T) {
+	withCluster(t, func(c client) {
+		cluster, pool := text(c.get(west), "eTag"), text(c.get(systemPool), "properties.eTag")
+		c.expect(412, "PreconditionFailed", "PUT", west, located, "If-None-Match", "*")
+		c.expect(412, "PreconditionFailed", "PUT", gpuPool, located, "If-Match", "*")
+		c.expect(200, "", "PUT", systemPool, located, "If-Match", pool)
+		c.settle()
+		c.expect(412, "PreconditionFailed", "PUT", systemPool, located, "If-Match", pool)
+		c.expect(200, "", "PUT", west, located, "If-Match", cluster)
+	})
+	withCluster(t, func(c client) { c.has(c.get(west), "eTag", "null") }, "omit-etags=true")
+}
+
+func TestAnAlteredPollURLIsRefused(t *testing.T) {
+	withCluster(t, func(c client) {
+		address := c.begin("PUT", gpuPool, located).statusURL()
+		c.expect(400, "InvalidAsyncOperationSignature", "GET", strings.Replace(address, "2016-03-30", testVersion, 1), "")
+	})
+}
+
+func TestHostedSystemAndHyperscale(t *testing.T) {
+	withCluster(t, func(c client) {
+		const east, size = clustersPath + "/east", "properties.controlPlaneScalingProfile.scalingSize"
+		c.has(c.put(east, `{"location":"West US 2","sku":{"tier":"standard"},"properties":{"hostedSystemProfile":{"enabled":true},"controlPlaneScalingProfile":{"scalingSize":"H4"}}}`),
+			"location", `"westus2"`, "sku.tier", `"Standard"`, "properties.agentPoolProfiles", "null", size, `"H4"`)
+		c.has(c.get(east+"?api-version=2026-05-01"), size, "null")
+		operations, _ := c.Operations()
+		if last := operations[len(operations)-1]; last.End.Sub(last.Start) != 20*time.Minute || last.Status != succeeded {
+			c.t.Errorf("the H4 create was %+v", last)
+		}
+	}, "duration=real")
+}
+
+func TestVirtualMachinesPoolsHaveNoCount(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.has(c.put(gpuPool, properties(`"type":"VirtualMachines","virtualMachinesProfile":{"scale":{"manual":[{"size":"Standard_D2s_v5","count":2}]}}`)),
+			"properties.count", "null", "properties.virtualMachineNodesStatus", `[{"count":2,"size":"Standard_D2s_v5"}]`)
+	})
+}
+
+func TestPagesSurviveDeletes(t *testing.T) {
+	withCluster(t, func(c client) {
+		for i := range 4 {
+			c.put(fmt.Sprint(clustersPath, "/c", i), clusterBody)
+		}
+		var names []string
+		for next := testSubscription + "/providers/Microsoft.ContainerService/managedClusters"; next != ""; {
+			page := c.get(next)
+			for _, item := range items(page, "value") {
+				names = append(names, text(item.(object), "name"))
+				if err := c.Remove(text(item.(object), "id")); err != nil {
+					c.t.Fatal(err)
+				}
+			}
+			next = text(page, "nextLink")
+		}
+		if got := strings.Join(names, " "); got != "west c0 c1 c2 c3" {
+			c.t.Errorf("the pages held %s", got)
+		}
+	}, "page-size=2")
+}
+
+func TestQuotas(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.expect(400, "ManagedClusterCountExceedsQuotaLimit", "PUT", clustersPath+"/east", clusterBody)
+		c.put(clustersPath+"/east", strings.Replace(clusterBody, "westus2", "eastus", 1))
+		c.expect(400, "ErrCode_InsufficientVCPUQuota", "PUT", systemPool, properties(`"count":3`))
+		c.put(systemPool, properties(`"count":2`))
+	}, "quotas=clusters=1,vcpus=8")
+}
+
+func TestThrottleBuckets(t *testing.T) {
+	for _, tc := range []struct {
+		name, target, code string
+		size               int
+	}{
+		{"a cluster's GET", west, "Throttled", 60},
+		{"a pool's GET", systemPool, "Throttled", 60},
+		{"Fleet meets only ARM's bucket", testGroup + "/providers/Microsoft.ContainerService/fleets", "SubscriptionRequestsThrottled", 250},
+		{"status reads", "", "Throttled", 200},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			withCluster(t, func(c client) {
+				if tc.target == "" {
+					tc.target = c.begin("PUT", testFleet, located).statusURL()
+				}
+				c.settle()
+				for range tc.size {
+					c.get(tc.target)
+				}
+				if wait := c.expect(429, tc.code, "GET", tc.target, "").header.Get("Retry-After"); wait != "1" {
+					c.t.Errorf("Retry-After is %q", wait)
+				}
+				time.Sleep(time.Second)
+				c.get(tc.target)
+			}, "throttle=true")
+		})
+	}
+}
+
+func TestRefusedPutsSpendTheirBucket(t *testing.T) {
+	withCluster(t, func(c client) {
+		for range 20 {
+			c.send("PUT", gpuPool, located)
+		}
+		if wait := c.expect(429, "Throttled", "PUT", gpuPool, located).header.Get("Retry-After"); wait != "60" {
+			c.t.Errorf("Retry-After is %q", wait)
+		}
+	}, "throttle=true")
+}

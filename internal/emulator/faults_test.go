@@ -1,0 +1,196 @@
+package emulator
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"aksrest/internal/fault"
+)
+
+func (c client) inject(faults string) {
+	c.t.Helper()
+	if err := c.SetFaults(faults); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c client) exists(id string) bool {
+	body, err := c.Resource(id)
+	return err == nil && body != nil
+}
+
+func TestFaultsThatSpoilAWrite(t *testing.T) {
+	for _, tc := range []struct {
+		fault, target, body string
+		status              int // zero: the connection breaks
+		code                string
+		takesEffect         bool
+	}{
+		{"drop-before", gpuPool, located, 0, "", false},
+		{"drop-after", gpuPool, located, 0, "", true},
+		{"gateway-timeout", gpuPool, located, 504, "GatewayTimeout", true},
+		{"html:status=503", gpuPool, located, 503, "", false},
+		{"server-error", gpuPool, located, 500, "InternalServerError", false},
+		{"throttle", gpuPool, located, 429, "SubscriptionRequestsThrottled", false},
+		{"expired-token", gpuPool, located, 401, "ExpiredAuthenticationToken", false},
+		{"busy", gpuPool, located, 409, "OperationNotAllowed", false},
+		{"background", gpuPool, located, 409, "OperationNotAllowed", false},
+		{"etag-mismatch", gpuPool, located, 409, "EtagMismatch", false},
+		{"precondition", gpuPool, located, 412, "PreconditionFailed", false},
+		{"quota:count=1", gpuPool, located, 400, "QuotaExceeded", false},
+		{"policy:count=1", gpuPool, located, 403, "RequestDisallowedByPolicy", false},
+		{"forbidden:count=1", gpuPool, located, 403, "AuthorizationFailed", false},
+		{"unknown-field:field=novel:count=1", gpuPool, properties(`"novel":1`), 400, "UnmarshalError", false},
+		{"fleet-not-found", testMember, joinBody, 400, "DependentResourceNotFound", false},
+		{"fleet-not-ready", testMember, joinBody, 409, "ManagedClusterNotInExpectedState", false},
+		{"principal-not-found", testGrant, grantBody, 400, "PrincipalNotFound", false},
+		{"deny-grants:count=1", testGrant, grantBody, 403, "AuthorizationFailed", false},
+	} {
+		t.Run(tc.fault, func(t *testing.T) {
+			withCluster(t, func(c client) {
+				c.put(testFleet, located)
+				c.inject(tc.fault)
+				r, err := c.try(c.t.Context(), "PUT", tc.target, tc.body, "If-None-Match", "*")
+				if r.status != tc.status || r.code() != tc.code || (err != nil) != (tc.status == 0) {
+					c.t.Errorf("got %d %s, %v", r.status, r.raw, err)
+				}
+				if c.exists(tc.target) != tc.takesEffect {
+					c.t.Errorf("the write's taking effect should be %v", tc.takesEffect)
+				}
+				c.settle()
+				c.put(tc.target, tc.body)
+			})
+		})
+	}
+}
+
+func TestFaultsThatSpoilAnOperation(t *testing.T) {
+	for _, tc := range []struct{ fault, status, code, state string }{
+		{"fail:code=QuotaExceeded", `"Failed"`, `"QuotaExceeded"`, `"Failed"`},
+		{"cancel", `"Canceled"`, `"AKSOperationPreempted"`, `"Canceled"`},
+		{"hang", `"InProgress"`, "null", `"Creating"`},
+		{"noise", `"Succeeded"`, `"NotLatestOperation"`, `"Succeeded"`},
+	} {
+		t.Run(tc.fault, func(t *testing.T) {
+			withCluster(t, func(c client) {
+				c.inject(tc.fault)
+				address := c.begin("PUT", gpuPool, located).statusURL()
+				c.settle()
+				c.has(c.get(address), "status", tc.status, "error.code", tc.code)
+				c.has(c.get(gpuPool), stateField, tc.state)
+			})
+		})
+	}
+}
+
+func TestACreateThatFailsHalfwayIsRepairedWithoutItsLostPools(t *testing.T) {
+	withCluster(t, func(c client) {
+		const east = clustersPath + "/east"
+		body := properties(`"agentPoolProfiles":[{"name":"a","mode":"System"},{"name":"b"}]`)
+		c.inject("fail-halfway")
+		c.has(c.put(east, body), stateField, `"Failed"`, "properties.status.provisioningError.code", `"AllocationFailed"`)
+		c.expect(400, "BadRequest", "PUT", east, body)
+		c.has(c.put(east, located), stateField, `"Succeeded"`, "properties.status", "null")
+		c.has(c.get(east+"/agentPools/a"), stateField, `"Succeeded"`)
+	})
+}
+
+func TestPollsFailAndVanishWhileTheOperationGoesOn(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.inject("poll-error,poll-vanish:skip=1")
+		address := c.begin("PUT", gpuPool, located).statusURL()
+		c.expect(502, "BadGatewayConnection", "GET", address, "")
+		c.get(address)
+		c.expect(404, "NotFound", "GET", address, "")
+		c.settle()
+		c.expect(404, "NotFound", "GET", address, "")
+		c.has(c.get(gpuPool), stateField, `"Succeeded"`)
+	})
+}
+
+func TestAStallEndsWithTheRequestsContext(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.inject("stall")
+		ctx, cancel := context.WithTimeout(c.t.Context(), time.Minute)
+		defer cancel()
+		if _, err := c.try(ctx, "PUT", gpuPool, located); !errors.Is(err, context.DeadlineExceeded) || !c.exists(gpuPool) {
+			c.t.Errorf("got %v, want a timeout after the write took effect", err)
+		}
+	})
+}
+
+func TestAnUnregisteredProviderRefusesWritesUntilRegistered(t *testing.T) {
+	withCluster(t, func(c client) {
+		const provider = testSubscription + "/providers/Microsoft.ContainerService"
+		c.inject("unregistered")
+		c.expect(409, "MissingSubscriptionRegistration", "PUT", gpuPool, located)
+		c.expect(409, "MissingSubscriptionRegistration", "PUT", gpuPool, located)
+		c.get(west)
+		c.has(c.begin("POST", provider+"/register", "").body, "registrationState", `"Registering"`)
+		c.settle()
+		c.has(c.get(provider), "registrationState", `"Registered"`)
+		c.put(gpuPool, located)
+	})
+}
+
+func TestADroppedFieldIsMissingFromTheAnswer(t *testing.T) {
+	withCluster(t, func(c client) {
+		c.inject("drop-field:field=podMaxPids")
+		c.has(c.put(gpuPool, properties(`"kubeletConfig":{"podMaxPids":9,"failSwapOn":true}`)), "properties.kubeletConfig", `{"failSwapOn":true}`)
+	})
+}
+
+func TestWhenFaultsStrike(t *testing.T) {
+	pattern := func(fault, seed string) (got string) {
+		withCluster(t, func(c client) {
+			c.inject(fault)
+			for range 20 {
+				for _, target := range []string{west, systemPool} {
+					got += map[int]string{200: ".", 429: "x"}[c.send("GET", target, "").status]
+				}
+			}
+		}, "seed="+seed)
+		return strings.TrimRight(got, ".")
+	}
+	for fault, want := range map[string]string{
+		"throttle": "x", "throttle:count=2:skip=1": ".xx", "throttle:count=2:path=AGENTPOOLS": ".x.x", "throttle:method=put": "", "throttle:p=0": "",
+	} {
+		if got := pattern(fault, "0"); got != want {
+			t.Errorf("%s struck as %q, want %q", fault, got, want)
+		}
+	}
+	first := pattern("throttle:p=0.5", "1")
+	if n := strings.Count(first, "x"); n < 10 || n > 30 || first != pattern("throttle:p=0.5", "1") || first == pattern("throttle:p=0.5", "2") {
+		t.Errorf("a probability gave %q, which should be about half, and depend on the seed alone", first)
+	}
+}
+
+func TestBadSettingsAreUsageErrorsThatNameTheValue(t *testing.T) {
+	for _, tc := range []struct{ name, value, want string }{
+		{"durtion", "1s", "durtion"},
+		{"duration", "soon", "soon"},
+		{"duration", "-1s", "-1s"},
+		{"duration", "pool-make=1s", "pool-make"},
+		{"page-size", "0", `"0"`},
+		{"throttle", "maybe", "maybe"},
+		{"quotas", "cores=1", "cores"},
+		{"fault", "buzy", "buzy"},
+		{"fault", "busy:2", `"2"`},
+		{"fault", "busy:p=NaN", "NaN"},
+		{"fault", "busy:status=500", "status"},
+		{"fault", "drop-field", "no field"},
+	} {
+		err := new(Options).Set(tc.name, tc.value)
+		if fault.ClassOf(err) != fault.Usage || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("%s=%s gave %v", tc.name, tc.value, err)
+		}
+	}
+	for _, setting := range Settings() {
+		if err := new(Options).Set(setting.Name, setting.Default); err != nil {
+			t.Errorf("the default of %s is refused: %v", setting.Name, err)
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package emulator
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+const (
+	testSubscription = "/subscriptions/" + Subscription
+	testGroup        = testSubscription + "/resourceGroups/studio"
+	clustersPath     = testGroup + "/providers/Microsoft.ContainerService/managedClusters"
+	west             = clustersPath + "/west"
+	systemPool       = west + "/agentPools/system"
+	gpuPool          = west + "/agentPools/gpu"
+	testFleet        = testGroup + "/providers/Microsoft.ContainerService/fleets/studio"
+	testMember       = testFleet + "/members/west"
+	testIdentity     = testGroup + "/providers/" + identityType + "/studio"
+	testArc          = testGroup + "/providers/" + arcType + "/edge"
+	testGrant        = testGroup + "/providers/" + assignmentType + "/aaaaaaaa-0000-0000-0000-000000000001"
+
+	testVersion = "2026-05-02-preview"
+	located     = `{"location":"westus2"}`
+	clusterBody = `{"location":"westus2","identity":{"type":"SystemAssigned"},"properties":{"dnsPrefix":"west","agentPoolProfiles":[{"name":"system","mode":"System"}]}}`
+	joinBody    = `{"properties":{"clusterResourceId":"` + west + `"}}`
+	grantBody   = `{"properties":{"roleDefinitionId":"/providers/` + definitionType + `/acdd72a7-3385-48ef-bd42-f606fba81ae7","principalId":"` + Tenant + `"}}`
+)
+
+// client drives an emulator through its Transport.
+type client struct {
+	*Emulator
+	t *testing.T
+}
+
+type response struct {
+	status int
+	header http.Header
+	raw    string
+	body   object
+}
+
+// code finds the error code of a flat or a wrapped error.
+func (r response) code() string { return text(r.body, "code") + text(r.body, "error.code") }
+
+func (r response) statusURL() string { return r.header.Get("Azure-AsyncOperation") }
+
+func newClient(t *testing.T, options Options, settings ...string) client {
+	t.Helper()
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		if err := options.Set(name, value); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e, err := New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client{e, t}
+}
+
+// withCluster runs a test on a fake clock, with the group and the cluster west in place.
+func withCluster(t *testing.T, test func(c client), settings ...string) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		c := newClient(t, Options{}, settings...)
+		c.put(testGroup, located)
+		c.put(west, clusterBody)
+		test(c)
+	})
+}
+
+func (c client) try(ctx context.Context, method, target, body string, headers ...string) (response, error) {
+	if strings.HasPrefix(target, "/") {
+		target = Endpoint + target
+	}
+	if !strings.Contains(target, "?") {
+		target += "?api-version=" + testVersion
+	}
+	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
+	if err != nil {
+		return response{}, err
+	}
+	request.Header.Set("Authorization", "Bearer test-token")
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	answer, err := c.Transport().RoundTrip(request)
+	if err != nil {
+		return response{}, err
+	}
+	defer answer.Body.Close()
+	raw, err := io.ReadAll(answer.Body)
+	tree, _ := decode(raw)
+	return response{answer.StatusCode, answer.Header, string(raw), tree}, err
+}
+
+func (c client) send(method, target, body string, headers ...string) response {
+	c.t.Helper()
+	r, err := c.try(c.t.Context(), method, target, body, headers...)
+	if err != nil {
+		c.t.Fatalf("%s %s: %v", method, target, err)
+	}
+	return r
+}
+
+// expect sends a request and checks its status and error code.
+func (c client) expect(status int, code, method, target, body string, headers ...string) response {
+	c.t.Helper()
+	r := c.send(method, target, body, headers...)
+	if r.status != status || r.code() != code {
+		c.t.Fatalf("%s %s gave %d %s, want %d %q", method, target, r.status, r.raw, status, code)
+	}
+	return r
+}
+
+func (c client) get(target string) object {
+	c.t.Helper()
+	r := c.send("GET", target, "")
+	if r.status != http.StatusOK {
+		c.t.Fatalf("GET %s gave %d %s", target, r.status, r.raw)
+	}
+	return r.body
+}
+
+// begin sends a write that must be accepted.
+func (c client) begin(method, target, body string) response {
+	c.t.Helper()
+	r := c.send(method, target, body)
+	if r.status >= 300 {
+		c.t.Fatalf("%s %s gave %d %s", method, target, r.status, r.raw)
+	}
+	return r
+}
+
+// put writes a resource and gives it as it is once settled. It needs a fake clock.
+func (c client) put(target, body string) object {
+	c.t.Helper()
+	c.begin("PUT", target, body)
+	c.settle()
+	return c.get(target)
+}
+
+func (client) settle() { time.Sleep(time.Hour) }
+
+// has checks fields, given as pairs of a path and the JSON wanted there.
+func (c client) has(tree object, pairs ...string) {
+	c.t.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		if got := string(encode(get(tree, pairs[i]))); got != pairs[i+1] {
+			c.t.Errorf("%s is %s, want %s", pairs[i], got, pairs[i+1])
+		}
+	}
+}
+
+func properties(members string) string {
+	return `{"location":"westus2","properties":{` + members + `}}`
+}

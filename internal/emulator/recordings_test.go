@@ -1,0 +1,181 @@
+package emulator
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"aksrest/internal/testenv"
+)
+
+type recorded struct {
+	Request struct {
+		Method, URL string
+		Body        json.RawMessage
+	}
+	Response struct {
+		Status  int
+		Headers map[string]string
+		Body    json.RawMessage
+	}
+}
+
+// TestRecordings sends what real clients sent to Azure and compares the answers.
+// The clock moves on whenever the recording shows that an operation has ended.
+func TestRecordings(t *testing.T) {
+	for _, files := range [][]string{
+		{"aks/lifecycle-2026"}, {"aks/pool-upgrade-scale-2026"}, {"aks/cluster-abort"}, {"aks/cluster-create-autoscaler"},
+		{"aks/cluster-stop-start"}, {"aks/pool-add-spot"}, {"aks/pool-add-windows"}, {"aks/pool-scale-update-delete"},
+		{"aks/pool-stop-abort-custom-header"}, {"fleet/create-hubless"}, {"arc/create", "arc/delete"},
+		{"fleet/create-with-hub", "fleet/list-credentials", "fleet/member-create", "fleet/member-delete", "fleet/delete-with-hub"},
+	} {
+		t.Run(files[0], func(t *testing.T) {
+			var exchanges []recorded
+			for _, file := range files {
+				var recording struct{ Exchanges []recorded }
+				if err := json.Unmarshal([]byte(readFile(t, testenv.Shared(t, "recordings/"+file+".json"))), &recording); err != nil {
+					t.Fatal(err)
+				}
+				exchanges = append(exchanges, recording.Exchanges...)
+			}
+			synctest.Test(t, func(t *testing.T) {
+				r := replay{client: newClient(t, Options{}), polls: map[string]string{}, standIns: map[string]bool{}}
+				r.prepare(exchanges)
+				for i, x := range exchanges {
+					r.step(i, x)
+				}
+			})
+		})
+	}
+}
+
+type replay struct {
+	client
+	standIns map[string]bool   // resources whose creation was not recorded
+	polls    map[string]string // the emulator's poll URL for each recorded path
+}
+
+func pathOf(address string) string {
+	parsed, _ := url.Parse(address)
+	return parsed.Path
+}
+
+// prepare creates the group and cluster that a recording takes for granted.
+func (r replay) prepare(exchanges []recorded) {
+	written := map[string]bool{}
+	ensure := func(id, body string) {
+		if !written[keyOf(id)] {
+			written[keyOf(id)], r.standIns[keyOf(id)] = true, true
+			r.put(id, body)
+		}
+	}
+	for _, x := range exchanges {
+		if x.Request.Method != "PUT" {
+			continue
+		}
+		path := pathOf(x.Request.URL)
+		written[keyOf(path)] = true
+		ensure(strings.Join(strings.Split(path, "/")[:5], "/"), located)
+		if strings.Contains(path, "/agentPools/") {
+			cluster := literal(clusterBody)
+			set(cluster, "properties.networkProfile.networkPlugin", "kubenet") // the default in 2023
+			set(cluster, "properties.kubernetesVersion", get(literal(x.Response.Body), "properties.orchestratorVersion"))
+			ensure(parentOf(path), string(encode(cluster)))
+		}
+		if id := text(literal(x.Request.Body), clusterField); id != "" {
+			ensure(id, strings.Replace(clusterBody, "westus2", "westcentralus", 1))
+		}
+	}
+}
+
+func hasEnded(status string) bool {
+	return slices.Contains([]string{succeeded, failed, canceled}, status)
+}
+
+// keepPace moves the clock on where the recorded answer shows that an operation had ended.
+func (r replay) keepPace(method string, isPoll bool, want response) {
+	switch {
+	case isPoll && (hasEnded(text(want.body, "status")) || (want.body == nil && want.status != 202)):
+		time.Sleep(quickDuration)
+	case !isPoll && (want.status == 404 || (method == "GET" && hasEnded(text(want.body, stateField)))):
+		r.settle()
+	}
+}
+
+func (r replay) step(i int, x recorded) {
+	want := response{status: x.Response.Status}
+	want.body, _ = decode(x.Response.Body)
+	target, isPoll := r.polls[pathOf(x.Request.URL)]
+	if !isPoll {
+		target = x.Request.URL
+	}
+	r.keepPace(x.Request.Method, isPoll, want)
+	request, _ := decode(x.Request.Body)
+	if version := get(want.body, "properties.kubernetesVersion"); version != nil && request != nil {
+		setDefault(request, "properties.kubernetesVersion", version) // the default of the recording's day
+	}
+	got := r.send(x.Request.Method, target, string(encode(request)))
+	where := fmt.Sprintf("exchange %d, %s %s", i, x.Request.Method, nameOf(pathOf(x.Request.URL)))
+	// A missing cluster is reported by ARM or by AKS, as it happens.
+	if got.status != want.status || (!isPoll && !strings.HasSuffix(got.code(), want.code())) {
+		r.t.Fatalf("%s: got %d %s, recorded %d %s", where, got.status, got.raw, want.status, want.code())
+	}
+	for _, header := range []string{"azure-asyncoperation", "location"} {
+		if address := x.Response.Headers[header]; x.Request.Method != "GET" && (address == "") != (got.header.Get(header) == "") {
+			r.t.Errorf("%s: %s is %q, recorded %q", where, header, got.header.Get(header), address)
+		} else if address != "" && !isPoll {
+			r.polls[pathOf(address)] = got.header.Get(header)
+		}
+	}
+	if status := text(want.body, "status"); isPoll && hasEnded(status) != hasEnded(text(got.body, "status")) {
+		r.t.Errorf("%s: the status is %s, recorded %s", where, got.body["status"], status)
+	}
+	if want.body["id"] != nil && !isPoll {
+		r.compare(where, got.body, want.body, request)
+	}
+}
+
+func (r replay) compare(where string, got, want, request object) {
+	fields := []string{"id", "name", "type", "location", "sku.tier", "identity.type"}
+	stated := []string{"kubernetesVersion", "orchestratorVersion", "dnsPrefix", "vmSize", "osDiskSizeGB", "hubProfile.agentProfile.vmSize"}
+	for _, field := range strings.Fields(`provisioningState powerState.code mode osType nodeLabels nodeTaints tags scaleSetPriority
+		scaleSetEvictionPolicy spotMaxPrice nodeResourceGroup networkProfile.serviceCidr windowsProfile.adminPassword group distribution`) {
+		fields = append(fields, "properties."+field)
+	}
+	if !isStopped(want) { // Azure gives a stopping pool's count as 0 in one answer and as it was in the next
+		fields = append(fields, "properties.count")
+	}
+	for _, field := range stated {
+		if canonical(get(request, "properties."+field)) != "" {
+			fields = append(fields, "properties."+field)
+		}
+	}
+	if request == nil && text(want, stateField) == "Updating" {
+		return // Azure began an operation of its own
+	}
+	if r.standIns[keyOf(text(want, "id"))] {
+		return
+	}
+	for _, field := range fields {
+		if !sameValue(get(got, field), get(want, field)) {
+			r.t.Errorf("%s: %s is %v, recorded %v", where, field, get(got, field), get(want, field))
+		}
+	}
+	for i, profile := range items(want, "properties.agentPoolProfiles") {
+		gotPool, wantPool := items(got, "properties.agentPoolProfiles")[i].(object), profile.(object)
+		fields := []string{"name", "provisioningState", "enableAutoScaling", "minCount", "maxCount"}
+		if request != nil || !enabled(wantPool, "enableAutoScaling") {
+			fields = append(fields, "count") // the real autoscaler acts later than ours
+		}
+		for _, field := range fields {
+			if !sameValue(gotPool[field], wantPool[field]) {
+				r.t.Errorf("%s: pool %d has %s %v, recorded %v", where, i, field, gotPool[field], wantPool[field])
+			}
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package emulator
+
+import (
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"aksrest/internal/fault"
+)
+
+const stateFile = "emulator-state.jsonl"
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func dirWithState(t *testing.T, content string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, stateFile), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestOneProcessFinishesWhatAnotherBegan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		options := Options{Dir: t.TempDir(), Throttle: true}
+		first, second := newClient(t, options, "fault=busy"), newClient(t, options, "fault=busy")
+		first.put(testGroup, located)
+		first.expect(409, "OperationNotAllowed", "PUT", west, clusterBody)
+		address := second.begin("PUT", west, clusterBody).statusURL() // the fault is spent
+		first.settle()
+		first.has(first.get(address), "status", `"Succeeded"`)
+		for range 30 {
+			first.get(west)
+			second.get(west)
+		}
+		first.expect(429, "Throttled", "GET", west, "")
+	})
+}
+
+func TestConcurrentWritersLoseNothingAcrossRewrites(t *testing.T) {
+	dir := t.TempDir()
+	body := `{"location":"westus2","tags":{"` + strings.Repeat("k", 20_000) + `":"v"}}` // large, to force rewrites
+	var writers sync.WaitGroup
+	for writer := range 4 {
+		c := newClient(t, Options{Dir: dir})
+		writers.Go(func() {
+			for i := range 20 {
+				if r, err := c.try(t.Context(), "PUT", fmt.Sprint(testGroup, writer, "-", i), body); err != nil || r.status != 201 {
+					t.Errorf("got %d, %v", r.status, err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	if ids, err := newClient(t, Options{Dir: dir}).IDs(); len(ids) != 80 {
+		t.Errorf("found %d of 80 groups: %v", len(ids), err)
+	}
+	if lines := strings.Count(readFile(t, filepath.Join(dir, stateFile)), "\n"); lines > 80 {
+		t.Errorf("the file was never rewritten: it has %d lines", lines)
+	}
+}
+
+// The fixture ends with a pool's create in flight.
+func TestFormatOneStillOpens(t *testing.T) {
+	c := newClient(t, Options{Dir: dirWithState(t, readFile(t, "testdata/state-v1.jsonl"))})
+	c.has(c.get(gpuPool), stateField, `"Succeeded"`, "properties.count", "3")
+	c.has(c.get(testMember), clusterField, `"`+west+`"`)
+	if pools := items(c.get(west), "properties.agentPoolProfiles"); len(pools) != 2 {
+		t.Errorf("the cluster has %d pools, want 2", len(pools))
+	}
+	c.expect(200, "", "PUT", testGrant, grantBody)
+}
+
+func TestAKillInMidLineLosesOnlyThatRequest(t *testing.T) {
+	whole := readFile(t, "testdata/state-v1.jsonl")
+	lastLine := strings.LastIndexByte(whole[:len(whole)-1], '\n') + 1
+	for _, length := range []int{lastLine + 1, lastLine + 500, len(whole) - 1} {
+		dir := dirWithState(t, whole[:length])
+		newClient(t, Options{Dir: dir}).expect(201, "", "PUT", testGroup+"2", located)
+		if c := newClient(t, Options{Dir: dir}); !c.exists(testGroup+"2") || !c.exists(west) || c.exists(gpuPool) {
+			t.Errorf("cut at byte %d, the state is wrong", length)
+		}
+	}
+}
+
+func TestUnreadableStateIsReportedAndLeftAlone(t *testing.T) {
+	const header = `{"product":"aksrest-emulator","format":1}` + "\n"
+	for content, want := range map[string]string{
+		strings.Replace(header, "1", "2", 1): "has format 2",
+		"hello\n":                            stateFile + ":1: the emulator's state is corrupt",
+		header + "{}\n{oops\n":               stateFile + ":3: the emulator's state is corrupt",
+		header + `{"resources":{"/a":{"id":"/a"}}}` + "\n": "incomplete",
+	} {
+		dir := dirWithState(t, content)
+		_, err := New(Options{Dir: dir})
+		if fault.ClassOf(err) != fault.Usage || !strings.Contains(err.Error(), want) || !strings.Contains(fault.HintOf(err), "emulator reset") {
+			t.Errorf("%q gave %v", content, err)
+		}
+		if readFile(t, filepath.Join(dir, stateFile)) != content {
+			t.Errorf("%q was overwritten", content)
+		}
+	}
+}
+
+func TestResetReachesARunningEmulatorAndSparesOtherFiles(t *testing.T) {
+	dir := t.TempDir()
+	c := newClient(t, Options{Dir: dir, Log: filepath.Join(dir, "requests.jsonl")})
+	c.begin("PUT", testGroup, located)
+	for _, folder := range []string{dir, filepath.Join(dir, "absent")} {
+		if err := Reset(folder); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.expect(404, "ResourceGroupNotFound", "GET", testGroup, "")
+	if lines := strings.Count(readFile(t, filepath.Join(dir, "requests.jsonl")), "\n"); lines != 2 {
+		t.Errorf("the log has %d lines, want 2", lines)
+	}
+}
+
+func TestSecretsReachNeitherStateNorLog(t *testing.T) {
+	dir := t.TempDir()
+	var seen []Exchange
+	c := newClient(t, Options{Dir: dir, Log: filepath.Join(dir, "log"), OnRequest: func(x Exchange) { seen = append(seen, x) }})
+	c.begin("PUT", testGroup, located)
+	created := c.begin("PUT", west, properties(`"agentPoolProfiles":[{"name":"s","mode":"System"}],
+		"windowsProfile":{"adminUsername":"w","adminPassword":"hunter2"},"servicePrincipalProfile":{"clientId":"c","secret":"hunter2"}`))
+	c.get(created.statusURL())
+	written := created.raw + readFile(t, filepath.Join(dir, stateFile)) + readFile(t, filepath.Join(dir, "log"))
+	for _, secret := range []string{"hunter2", "test-token", "&s="} {
+		if strings.Contains(written, secret) {
+			t.Errorf("%q was kept", secret)
+		}
+	}
+	if len(seen) != 3 || seen[1].Status != 201 || !strings.Contains(string(seen[1].Body), "hunter2") {
+		t.Errorf("the hook saw %+v", seen)
+	}
+}
+
+func TestEditShowsInTheClusterAndRenewsTheETag(t *testing.T) {
+	withCluster(t, func(c client) {
+		stale := text(c.get(systemPool), "properties.eTag")
+		if err := c.Edit(systemPool, func(pool map[string]any) { set(pool, "properties.count", 27) }); err != nil {
+			c.t.Fatal(err)
+		}
+		c.has(items(c.get(west), "properties.agentPoolProfiles")[0].(object), "count", "27")
+		c.expect(412, "PreconditionFailed", "PUT", systemPool, located, "If-Match", stale)
+		if err := c.Edit(gpuPool, nil); fault.ClassOf(err) != fault.NotFound {
+			c.t.Errorf("editing an absent pool gave %v", err)
+		}
+	})
+}
+
+// BenchmarkFleet creates clusters of five pools and then lists them all 50 times.
+func BenchmarkFleet(b *testing.B) {
+	for _, tc := range []struct {
+		name     string
+		clusters int
+		dir      func() string
+	}{{"100 on disk", 100, b.TempDir}, {"1000 in memory", 1000, func() string { return "" }}} {
+		b.Run(tc.name, func(b *testing.B) {
+			for b.Loop() {
+				e, err := New(Options{Dir: tc.dir(), Duration: time.Nanosecond})
+				if err != nil {
+					b.Fatal(err)
+				}
+				drain(b, e, "PUT", testGroup, located)
+				for i := range tc.clusters {
+					drain(b, e, "PUT", fmt.Sprint(west, i), clusterBody)
+					for pool := range 4 {
+						drain(b, e, "PUT", fmt.Sprint(west, i, "/agentPools/p", pool), located)
+					}
+				}
+				for range 50 * tc.clusters / defaultPageSize {
+					drain(b, e, "GET", clustersPath, "")
+				}
+			}
+		})
+	}
+}
+
+func drain(b *testing.B, e *Emulator, method, path, body string) {
+	request := httptest.NewRequest(method, path+"?api-version="+testVersion, strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer test-token")
+	answer, err := e.Transport().RoundTrip(request)
+	if err != nil || answer.StatusCode >= 300 {
+		b.Fatalf("%s %s failed: %v", method, path, err)
+	}
+	defer answer.Body.Close()
+	if _, err := io.Copy(io.Discard, answer.Body); err != nil {
+		b.Fatal(err)
+	}
+}
