@@ -1,0 +1,175 @@
+// Package body renders, overlays and compares JSON trees. It knows nothing of Azure.
+//
+// A tree is made of Object, []any, string, bool, json.Number and nil.
+package body
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"strings"
+)
+
+// Object is a JSON object.
+type Object = map[string]any
+
+// Decode parses one JSON value. Numbers keep their digits.
+func Decode(data []byte) (any, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var tree any
+	if err := decoder.Decode(&tree); err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the JSON value")
+	}
+	return tree, nil
+}
+
+// Encode gives compact JSON with sorted keys and text left as typed.
+func Encode(tree any) []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(tree); err != nil {
+		panic(fmt.Sprintf("not a JSON tree: %v", err))
+	}
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+}
+
+// Brief gives a value as JSON short enough for a message.
+func Brief(tree any) string {
+	const longest = 120
+	text := []rune(string(Encode(tree)))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+// Clone copies a tree.
+func Clone[T any](tree T) T {
+	var copied any
+	switch value := any(tree).(type) {
+	case Object:
+		fields := make(Object, len(value))
+		for key, field := range value {
+			fields[key] = Clone(field)
+		}
+		copied = fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = Clone(item)
+		}
+		copied = items
+	default:
+		return tree
+	}
+	return copied.(T)
+}
+
+// Find gives the value at a path of plain keys joined by dots, and whether it is there.
+func Find(tree Object, keys string) (any, bool) {
+	for {
+		key, rest, more := strings.Cut(keys, ".")
+		value, found := tree[key]
+		if !more {
+			return value, found
+		}
+		tree, _ = value.(Object)
+		keys = rest
+	}
+}
+
+// Get is Find for a value of a known type; anything else gives the zero value.
+func Get[T any](tree Object, keys string) T {
+	value, _ := Find(tree, keys)
+	typed, _ := value.(T)
+	return typed
+}
+
+// Put sets the value at a path of plain keys, making the objects on the way.
+func Put(tree Object, keys string, value any) {
+	key, rest, more := strings.Cut(keys, ".")
+	if !more {
+		tree[key] = value
+		return
+	}
+	child, ok := tree[key].(Object)
+	if !ok {
+		child = Object{}
+		tree[key] = child
+	}
+	Put(child, rest, value)
+}
+
+// Remove deletes the value at a path of plain keys.
+func Remove(tree Object, keys string) {
+	if dot := strings.LastIndexByte(keys, '.'); dot >= 0 {
+		tree, keys = Get[Object](tree, keys[:dot]), keys[dot+1:]
+	}
+	delete(tree, keys)
+}
+
+// Items gives the items of one type in the list at a path of plain keys.
+func Items[T any](tree Object, keys string) []T {
+	var items []T
+	for _, item := range Get[[]any](tree, keys) {
+		if typed, ok := item.(T); ok {
+			items = append(items, typed)
+		}
+	}
+	return items
+}
+
+// IsEmpty tells whether a tree says no more than its absence would.
+func IsEmpty(tree any) bool {
+	switch value := tree.(type) {
+	case Object:
+		for _, field := range value {
+			if !IsEmpty(field) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		return len(value) == 0
+	case json.Number:
+		return SameNumber(value, "0")
+	default:
+		return tree == nil || tree == "" || tree == false
+	}
+}
+
+// SameNumber tells whether two spellings, such as -1 and -1.0, have one value.
+func SameNumber(a, b json.Number) bool {
+	if a == b {
+		return true
+	}
+	const precision = 512 // bits: far beyond any number that a service keeps
+	x, _, errX := big.ParseFloat(string(a), 10, precision, big.ToNearestEven)
+	y, _, errY := big.ParseFloat(string(b), 10, precision, big.ToNearestEven)
+	return errX == nil && errY == nil && x.Cmp(y) == 0
+}
+
+// DropNulls removes null members at any depth, in place.
+func DropNulls(tree any) {
+	switch value := tree.(type) {
+	case Object:
+		for key, field := range value {
+			if field == nil {
+				delete(value, key)
+			}
+			DropNulls(field)
+		}
+	case []any:
+		for _, item := range value {
+			DropNulls(item)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package param
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"aksrest/internal/body"
+	"aksrest/internal/document"
+)
+
+// Words gives a list's items, or a lone value as the only one.
+func Words(node *document.Node) []*document.Node {
+	if node.Kind == document.List {
+		return node.Items
+	}
+	return []*document.Node{node}
+}
+
+func (r reader) collection(node *document.Node) (any, bool) {
+	if r.decl.Type == Map || r.decl.Type == Pairs {
+		pairs := body.Object{}
+		for _, word := range Words(node) {
+			r.addPairs(pairs, word)
+		}
+		return pairs, true
+	}
+	items := []any{}
+	for _, word := range Words(node) {
+		switch {
+		case r.decl.Type == Records:
+			items = append(items, r.record(word))
+		case r.decl.Type == Taints && word.Kind == document.Object:
+			items = append(items, r.taint(word))
+		default:
+			items = r.addItems(items, word)
+		}
+	}
+	return items, true
+}
+
+func isSeparator(c rune) bool { return c == ',' || unicode.IsSpace(c) }
+
+func (r reader) addItems(items []any, word *document.Node) []any {
+	text, _ := r.text(word)
+	for piece := range strings.FieldsFuncSeq(text, isSeparator) {
+		item, hint := r.decl.enum(piece)
+		if hint != "" {
+			r.refuse(word, hint, "%q is not valid", piece)
+		} else if !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (r reader) taint(node *document.Node) string {
+	parts := r.members(node, "key", "value", "effect")
+	if parts["value"] == "" {
+		return parts["key"] + ":" + parts["effect"]
+	}
+	return parts["key"] + "=" + parts["value"] + ":" + parts["effect"]
+}
+
+// members reads an object whose keys are known and whose values are scalars.
+func (r reader) members(node *document.Node, known ...string) map[string]string {
+	members := map[string]string{}
+	for _, field := range node.Fields {
+		if !slices.Contains(known, field.Key) {
+			r.findings.Add(UnknownKey(field, known))
+		}
+		members[field.Key], _ = r.text(field.Value)
+	}
+	return members
+}
+
+// Record is one item of a Records parameter, with the keys in its declaration's Values.
+type Record struct {
+	Members map[string]string
+	Node    *document.Node
+}
+
+func (r reader) record(word *document.Node) Record {
+	if word.Kind == document.Object {
+		return Record{Members: r.members(word, r.decl.Values...), Node: word}
+	}
+	text, _ := r.text(word)
+	object := &document.Node{Kind: document.Object, Origin: word.Origin}
+	for pair := range strings.SplitSeq(text, ",") {
+		key, value, _ := strings.Cut(pair, "=")
+		object.Fields = append(object.Fields, document.Field{
+			Key: strings.TrimSpace(key), Value: &document.Node{Kind: document.String, Text: strings.TrimSpace(value)}, Origin: word.Origin,
+		})
+	}
+	return r.record(object)
+}
+
+func (r reader) addPairs(pairs body.Object, word *document.Node) {
+	if word.Kind == document.Object {
+		for _, field := range word.Fields {
+			if text, _ := r.text(field.Value); field.Value.Kind == document.Null {
+				pairs[field.Key] = nil
+			} else {
+				pairs[field.Key] = r.pairValue(text)
+			}
+		}
+		return
+	}
+	text, _ := r.text(word)
+	pieces := []string{text}
+	if r.decl.Type == Pairs || strings.TrimSpace(text) == "" {
+		pieces = strings.FieldsFunc(text, isSeparator)
+	}
+	for _, piece := range pieces {
+		key, value, found := strings.Cut(piece, "=")
+		if key == "" || !found && r.decl.Type == Pairs {
+			r.refuse(word, "write key=value", "%q is not a key with a value", piece)
+			continue
+		}
+		if looksLikeSeveralPairs(value) {
+			r.findings.Warn(r.problem(word, "pass each key=value as an argument of its own",
+				"%q is taken as one pair with the key %q, but it looks like two or more", piece, key))
+		}
+		pairs[key] = r.pairValue(value)
+	}
+}
+
+func (r reader) pairValue(text string) any {
+	if r.decl.Type == Pairs {
+		return body.Loose(text)
+	}
+	return text
+}
+
+// looksLikeSeveralPairs spots "perf env=ci", the value that a shell variable
+// holding several tags gives.
+func looksLikeSeveralPairs(value string) bool {
+	words := strings.Split(value, " ")[1:]
+	for _, word := range words {
+		key, _, found := strings.Cut(word, "=")
+		if !found || key == "" || !unicode.IsLetter([]rune(key)[0]) {
+			return false
+		}
+	}
+	return len(words) > 0
+}

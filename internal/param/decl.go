@@ -1,0 +1,160 @@
+// Package param holds the declarations of parameters and reads their values.
+// A flag and a spec key are the same parameter, read by the same code.
+package param
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// Type is a parameter's value syntax.
+type Type string
+
+// The types. A declaration without one is a String.
+const (
+	String   Type = "string"
+	Secret   Type = "secret"   // text that is never shown
+	Int      Type = "int"      // a whole number
+	Number   Type = "number"   // a decimal, digits kept
+	Switch   Type = "switch"   // true or false
+	Size     Type = "size"     // gigabytes: 128, 128G, 128GB, 128Gi
+	Version  Type = "version"  // 1.35 or v1.35.2
+	Location Type = "location" // "West US 2" or westus2
+	ID       Type = "id"       // an Azure resource id
+	List     Type = "list"     // words, or commas between
+	Taints   Type = "taints"   // a List whose items may be {key, value, effect}
+	Map      Type = "map"      // words of the form k=v
+	Pairs    Type = "pairs"    // a Map that may also have commas between, typed by the field table
+	Records  Type = "records"  // words of the form k=v,k=v, or objects
+	Object   Type = "object"   // a JSON or YAML file, or the object itself
+	File     Type = "file"     // a text file's content
+	SSHKey   Type = "sshkey"   // a public key, or its file
+	Overlay  Type = "overlay"  // kept as stated, in order; one word each time
+	Overlays Type = "overlays" // an Overlay that takes several words
+)
+
+// TakesWords tells whether a flag of this type takes every word up to the next flag.
+func (t Type) TakesWords() bool {
+	return t == List || t == Taints || t == Map || t == Pairs || t == Records || t == Overlays
+}
+
+// Stage tells a first write from a later one.
+type Stage string
+
+// The stages. A declaration without one serves both.
+const (
+	Create Stage = "create"
+	Update Stage = "update"
+)
+
+// Decl declares one parameter.
+type Decl struct {
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases"`
+	Short   string   `json:"short"`
+	Type    Type     `json:"type"`
+	// Off names a second switch that sets this one to false.
+	Off string `json:"off"`
+	// OffShort is the one-letter form of Off.
+	OffShort string `json:"offShort"`
+	// Values are the known spellings of an enum. Others pass, since Azure adds new ones.
+	Values []string `json:"values"`
+	// Closed refuses a value outside Values.
+	Closed bool `json:"closed"`
+	// Default goes into the create body, and never into the intent.
+	Default string `json:"default"`
+	Help    string `json:"help"`
+	Group   string `json:"group"`
+	Only    Stage  `json:"only"`
+	// APIVersion is the version that the parameter needs, where the field table cannot tell.
+	APIVersion string `json:"apiVersion"`
+	// Implies states other parameters too, unless the user did.
+	Implies map[string]string `json:"implies"`
+	// Defaults gives other parameters a default.
+	Defaults map[string]string `json:"defaults"`
+	// Needs lists the parameters that must be on for this one to mean anything at create.
+	Needs []string `json:"needs"`
+	// Note says what the parameter leaves for the user to do.
+	Note string `json:"note"`
+	// Into names the parameter through which this one reaches the template.
+	Into string `json:"into"`
+	// Steers marks a parameter that has no place in the template, as it steers what else is done.
+	Steers bool `json:"steers"`
+	// Derived marks a parameter that is worked out from others and has no flag.
+	Derived bool `json:"derived"`
+	// OnCluster is the name, then the aliases, under which a pool's parameter
+	// is offered on a cluster for its first pool.
+	OnCluster []string `json:"onCluster"`
+}
+
+// Serves tells whether the user can state the parameter at a stage.
+func (d *Decl) Serves(stage Stage) bool {
+	return !d.Derived && (d.Only == "" || d.Only == stage)
+}
+
+// Spellings gives every key that states the parameter.
+func (d *Decl) Spellings() []string {
+	spellings := append([]string{d.Name}, d.Aliases...)
+	if d.Off != "" {
+		spellings = append(spellings, d.Off)
+	}
+	return spellings
+}
+
+// Set is the parameters of one kind of resource.
+type Set struct {
+	Decls []*Decl
+	byKey map[string]*Decl
+}
+
+// ParseDecls reads a declaration file: a JSON array of groups, each {"group", "params"}.
+func ParseDecls(data []byte) ([]*Decl, error) {
+	var groups []struct {
+		Group  string  `json:"group"`
+		Params []*Decl `json:"params"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&groups); err != nil {
+		return nil, fmt.Errorf("reading parameter declarations: %w", err)
+	}
+	var decls []*Decl
+	for _, group := range groups {
+		for _, decl := range group.Params {
+			decl.Group = group.Group
+			if decl.Type == "" {
+				decl.Type = String
+			}
+		}
+		decls = append(decls, group.Params...)
+	}
+	return decls, nil
+}
+
+// NewSet indexes declarations.
+func NewSet(decls ...[]*Decl) *Set {
+	set := &Set{Decls: slices.Concat(decls...)}
+	set.byKey = make(map[string]*Decl, 2*len(set.Decls))
+	for _, decl := range set.Decls {
+		for _, key := range decl.Spellings() {
+			set.byKey[key] = decl
+		}
+	}
+	return set
+}
+
+// Find gives the declaration that a key states, or nil.
+func (s *Set) Find(key string) *Decl { return s.byKey[key] }
+
+// Keys gives every key that can be stated at a stage.
+func (s *Set) Keys(stage Stage) []string {
+	var keys []string
+	for _, decl := range s.Decls {
+		if decl.Serves(stage) {
+			keys = append(keys, decl.Spellings()...)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,195 @@
+package param
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+)
+
+// reader reads one stated value by its declaration.
+type reader struct {
+	decl     *Decl
+	key      string
+	findings *fault.Findings
+}
+
+// read gives the value, and false when it is unset or has been refused.
+func (r reader) read(node *document.Node) (any, bool) {
+	switch {
+	case node.Kind == document.Null:
+		return nil, false
+	case r.decl.Type.TakesWords():
+		return r.collection(node)
+	case r.decl.Type == Object && node.Kind == document.Object:
+		return r.object(node)
+	}
+	text, ok := r.text(node)
+	if !ok || strings.TrimSpace(text) == "" {
+		return nil, false
+	}
+	switch r.decl.Type {
+	case Secret:
+		return text, true
+	case Object, File, SSHKey:
+		return r.file(node)
+	}
+	data, hint := r.decl.scalar(strings.TrimSpace(text))
+	if hint != "" {
+		r.refuse(node, hint, "%q is not valid", text)
+	}
+	return data, hint == ""
+}
+
+// text gives a scalar's source text.
+func (r reader) text(node *document.Node) (string, bool) {
+	switch {
+	case node.Kind == document.List || node.Kind == document.Object:
+		r.refuse(node, "give a single value", "a list or an object does not belong here")
+	case !utf8.ValidString(node.Text):
+		r.refuse(node, "switch the shell to UTF-8", "the value is not valid UTF-8")
+	case node.Kind == document.Null:
+		return "", true
+	default:
+		return node.Text, true
+	}
+	return "", false
+}
+
+func (r reader) problem(node *document.Node, hint, format string, args ...any) error {
+	message := fmt.Sprintf(format, args...)
+	if node.Origin.File != "" {
+		message = r.key + ": " + message
+	}
+	return fault.Usagef("%s", message).At(node.Origin).WithHint("%s", hint)
+}
+
+func (r reader) refuse(node *document.Node, hint, format string, args ...any) {
+	r.findings.Add(r.problem(node, hint, format, args...))
+}
+
+// scalar reads text that is not blank. A hint means that it is not valid.
+func (d *Decl) scalar(text string) (data any, hint string) {
+	switch d.Type {
+	case Int:
+		return wholeNumber(text, "give a whole number, such as 3")
+	case Number:
+		if number, ok := ParseNumber(text); ok {
+			return number, ""
+		}
+		return nil, "give a number, such as 0.25 or -1"
+	case Switch:
+		if on, ok := ParseSwitch(text); ok {
+			return on, ""
+		}
+		return nil, "give true or false"
+	case Size:
+		return gigabytes(text)
+	case Version:
+		return strings.TrimLeft(text[:1], "vV") + text[1:], ""
+	case Location:
+		return ShortLocation(text), ""
+	case ID:
+		if !IsResourceID(text) {
+			return nil, "give a full resource id: /subscriptions/…/resourceGroups/…/providers/…"
+		}
+		return strings.TrimSuffix(text, "/"), ""
+	default:
+		return d.enum(text)
+	}
+}
+
+func (d *Decl) enum(text string) (any, string) {
+	for _, value := range d.Values {
+		if strings.EqualFold(value, text) {
+			return value, ""
+		}
+	}
+	if d.Closed {
+		return nil, fmt.Sprintf("did you mean %s? The choices are %s", fault.Nearest(text, d.Values), strings.Join(d.Values, ", "))
+	}
+	return text, ""
+}
+
+func wholeNumber(text, hint string) (any, string) {
+	if number, ok := ParseInteger(text); ok {
+		return number, ""
+	}
+	return nil, hint
+}
+
+func gigabytes(text string) (any, string) {
+	const hint = "give gigabytes, such as 128, 128G, 128GB or 128Gi"
+	digits := strings.TrimRightFunc(text, unicode.IsLetter)
+	switch strings.ToLower(text[len(digits):]) {
+	case "", "g", "gb", "gi", "gib":
+		return wholeNumber(strings.TrimSpace(digits), hint)
+	}
+	return nil, hint
+}
+
+// ParseInteger reads a decimal whole number of any size; 010 is ten, and 3.0 is three.
+func ParseInteger(text string) (json.Number, bool) {
+	number, ok := ParseNumber(text)
+	whole, fraction, _ := strings.Cut(string(number), ".")
+	return json.Number(whole), ok && strings.Trim(fraction, "0") == "" && !strings.ContainsAny(whole, "eE")
+}
+
+// ParseNumber reads a decimal as people write it, such as +.5, and gives it as JSON does.
+func ParseNumber(text string) (json.Number, bool) {
+	sign := ""
+	if strings.HasPrefix(text, "-") {
+		sign = "-"
+	}
+	digits := strings.TrimLeft(text, "+-")
+	if len(text)-len(digits) > 1 || digits == "" || !strings.ContainsAny(digits[:1], "0123456789.") {
+		return "", false
+	}
+	if digits = strings.TrimLeft(digits, "0"); digits == "" || digits[0] < '0' || digits[0] > '9' {
+		digits = "0" + digits
+	}
+	return json.Number(sign + digits), json.Valid([]byte(digits))
+}
+
+// ParseSwitch reads true or false, in the spellings of az and of pipelines.
+func ParseSwitch(text string) (on, ok bool) {
+	switch strings.ToLower(text) {
+	case "yes", "y", "on":
+		return true, true
+	case "no", "n", "off":
+		return false, true
+	}
+	on, err := strconv.ParseBool(strings.ToLower(text))
+	return on, err == nil
+}
+
+// ShortLocation turns a region's display name into the name that ARM answers with.
+func ShortLocation(name string) string {
+	return strings.ToLower(strings.ReplaceAll(name, " ", ""))
+}
+
+// IsResourceID tells whether text names a subscription or something in one,
+// and holds nothing that would lead a URL elsewhere.
+func IsResourceID(text string) bool {
+	parts := strings.Split(strings.TrimSuffix(text, "/"), "/")
+	if len(parts) < 3 || len(parts)%2 == 0 || parts[0] != "" || !strings.EqualFold(parts[1], "subscriptions") {
+		return false
+	}
+	for _, part := range parts[1:] {
+		if !IsPathSegment(part) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsPathSegment tells whether a name can stand as one part of a resource id.
+func IsPathSegment(name string) bool {
+	return strings.Trim(name, ". ") != "" && utf8.ValidString(name) &&
+		!strings.ContainsAny(name, `/\?#%`) && !strings.ContainsFunc(name, unicode.IsControl)
+}

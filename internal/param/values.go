@@ -1,0 +1,157 @@
+package param
+
+import (
+	"maps"
+
+	"aksrest/internal/body"
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+)
+
+// Value is a parameter's value, and where it came from.
+type Value struct {
+	Data   any // a JSON tree; nil asks for removal
+	Stated bool
+	Intent any // the stated part of Data, where the rest is defaults
+	Origin fault.Origin
+	Node   *document.Node // as the user wrote it, if they did; for a file, its content
+}
+
+// Values holds the parameters that are set, by name.
+type Values map[string]Value
+
+// Text gives a string parameter, or "".
+func (v Values) Text(name string) string {
+	text, _ := v[name].Data.(string)
+	return text
+}
+
+// On tells whether a parameter is set to anything but false.
+func (v Values) On(name string) bool {
+	data := v[name].Data
+	return data != nil && data != false
+}
+
+// Stated tells whether the user set a parameter, as a default does not.
+func (v Values) Stated(name string) bool { return v[name].Stated }
+
+// Default sets a parameter for the create body alone, unless the user stated it.
+func (v Values) Default(name string, data any) {
+	if !v.Stated(name) {
+		v[name] = Value{Data: data}
+	}
+}
+
+// Derive sets a parameter that follows from another, and is stated if that one is.
+func (v Values) Derive(name string, data any, from string) {
+	v[name] = Value{Data: data, Stated: v[from].Stated, Origin: v[from].Origin}
+}
+
+// Read reads stated keys by their declared types and adds the defaults. Given
+// twice, a single value keeps the last and a list or map keeps both. Overlays
+// come back apart, in order, under their declared names.
+func (s *Set) Read(fields []document.Field, stage Stage, findings *fault.Findings) (Values, []document.Field) {
+	values := make(Values, len(fields)+4)
+	var overlays []document.Field
+	for _, field := range fields {
+		decl := s.Find(field.Key)
+		switch {
+		case decl == nil || !decl.Serves(stage):
+			findings.Add(UnknownKey(field, s.Keys(stage)))
+		case decl.Type == Overlay || decl.Type == Overlays:
+			field.Key = decl.Name
+			overlays = append(overlays, field)
+		default:
+			values.read(decl, field, findings)
+		}
+	}
+	for _, decl := range s.Decls {
+		if _, set := values[decl.Name]; !set && decl.Default != "" {
+			values.Default(decl.Name, decl.literal(decl.Default))
+		}
+	}
+	for _, decl := range s.Decls {
+		if values.Stated(decl.Name) && values.On(decl.Name) {
+			s.follow(decl, values, stage, findings)
+		}
+	}
+	return values, overlays
+}
+
+// UnknownKey reports a key that is not among the known ones.
+func UnknownKey(field document.Field, known []string) error {
+	return fault.Usagef("unknown key %q", field.Key).At(field.Origin).
+		WithHint("did you mean %q?", fault.Nearest(field.Key, known))
+}
+
+func (v Values) read(decl *Decl, field document.Field, findings *fault.Findings) {
+	data, set := reader{decl: decl, key: field.Key, findings: findings}.read(field.Value)
+	earlier := v[decl.Name]
+	if !set {
+		if !decl.Type.TakesWords() {
+			delete(v, decl.Name)
+		}
+		return
+	}
+	if on, isSwitch := data.(bool); isSwitch {
+		data = on != (field.Key == decl.Off)
+		if earlier.Stated && earlier.Data != data && earlier.Origin.Flag != field.Origin.Flag && field.Origin.File == "" {
+			findings.Add(fault.Usagef("it contradicts %s", earlier.Origin).At(field.Origin).WithHint("give only one of the two"))
+		}
+	}
+	if decl.Type.TakesWords() {
+		data = combine(earlier.Data, data)
+	}
+	node := field.Value
+	if root, isDocument := data.(*document.Node); isDocument {
+		data, node = body.FromNode(root), root
+	}
+	v[decl.Name] = Value{Data: data, Stated: true, Origin: field.Value.Origin, Node: node}
+}
+
+func combine(earlier, later any) any {
+	switch earlier := earlier.(type) {
+	case []any:
+		return append(earlier, later.([]any)...)
+	case map[string]any:
+		maps.Copy(earlier, later.(map[string]any))
+		return earlier
+	}
+	return later
+}
+
+// follow applies what a declaration says about other parameters.
+func (s *Set) follow(decl *Decl, values Values, stage Stage, findings *fault.Findings) {
+	for name, text := range decl.Implies {
+		if !values.Stated(name) {
+			values.Derive(name, s.Find(name).literal(text), decl.Name)
+		}
+	}
+	for name, text := range decl.Defaults {
+		values.Default(name, s.Find(name).literal(text))
+	}
+	for _, name := range decl.Needs {
+		if stage == Create && !values.On(name) {
+			origin := values[decl.Name].Origin
+			findings.Add(fault.Usagef("%s needs %s", Spell(decl.Name, origin), Spell(name, origin)).At(origin).
+				WithHint("give both, or neither"))
+		}
+	}
+	if decl.Note != "" {
+		findings.Notef("%s: %s", decl.Name, decl.Note)
+	}
+}
+
+// Spell gives a parameter's name as it is written at origin: as a flag, or as a key.
+func Spell(name string, origin fault.Origin) string {
+	if origin.File == "" {
+		return "--" + name
+	}
+	return name
+}
+
+// literal reads a value out of a declaration.
+func (d *Decl) literal(text string) any {
+	data, _ := reader{decl: d, findings: &fault.Findings{}}.read(document.Scalar(text, fault.Origin{}))
+	return data
+}

@@ -1,0 +1,32 @@
+package resource
+
+import "aksrest/internal/body"
+
+const connectedClusters = "Microsoft.Kubernetes/connectedClusters"
+
+func arcKind() *Kind {
+	return &Kind{
+		Name: Arc, Noun: "Arc cluster", APIVersion: "2026-05-01", located: true, provider: connectedClusters,
+		derive: deriveArc,
+		// A key is made only for a first connection, so it never differs.
+		ignores: func(_ *Resource, path body.Path, _ body.Object) bool {
+			return path[len(path)-1].Key == "agentPublicKeyCertificate"
+		},
+	}
+}
+
+func deriveArc(d *draft) {
+	if d.values.Stated("disable-auto-upgrade") {
+		upgrade := "Enabled"
+		if d.values.On("disable-auto-upgrade") {
+			upgrade = "Disabled"
+		}
+		d.values.Derive("agent-auto-upgrade", upgrade, "disable-auto-upgrade")
+	}
+	// Azure learns only that there is a proxy: its address may hold a password.
+	for _, name := range []string{"proxy-https", "proxy-http", "proxy-skip-range", "proxy-cert"} {
+		if d.values.On(name) {
+			d.values.Default("agentry-configurations", []any{body.Object{"feature": "proxy", "settings": body.Object{}}})
+		}
+	}
+}

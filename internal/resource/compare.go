@@ -1,0 +1,218 @@
+package resource
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"aksrest/internal/body"
+	"aksrest/internal/param"
+	"aksrest/internal/schema"
+)
+
+// Change is one stated field whose live value is another. nil stands for absent.
+type Change struct {
+	Path     body.Path
+	Old, New any
+	Fixed    bool // it cannot change after create
+}
+
+// Compare gives the fields in which live does not meet the intent, allowing
+// for what Azure fills in and rewrites. With no live resource, that is all of them.
+func (r *Resource) Compare(live body.Object) []Change {
+	c := comparer{resource: r, live: live}
+	c.members(r.Intent, live, r.Kind.Fields(), nil)
+	for i, change := range c.changes {
+		c.changes[i].Fixed = live != nil && (change.under("location") || isDowngrade(change) || r.Kind.fixed != nil && r.Kind.fixed(change, live))
+	}
+	return c.changes
+}
+
+// Dropped gives the stated fields that Azure's answer to a write lacks.
+func (r *Resource) Dropped(answer body.Object) []body.Path {
+	var paths []body.Path
+	for _, change := range r.Compare(answer) {
+		if change.Old == nil && !body.IsEmpty(change.New) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+// under tells whether the change is in or around any of some paths of plain keys.
+func (c Change) under(paths ...string) bool {
+	for _, keys := range paths {
+		if path := body.Keys(keys); c.Path.HasPrefix(path) || path.HasPrefix(c.Path) && c.New == nil && body.Lookup(c.Old, path[len(c.Path):]) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+type comparer struct {
+	resource *Resource
+	live     body.Object
+	changes  []Change
+}
+
+func (c *comparer) differs(path body.Path, live, stated any) {
+	c.changes = append(c.changes, Change{Path: path, Old: live, New: stated})
+}
+
+func (c *comparer) members(stated, live body.Object, field *schema.Field, path body.Path) {
+	for _, key := range slices.Sorted(maps.Keys(stated)) {
+		// ARM takes keys without regard to case, and at times answers in another.
+		spelling, have, _ := findFold(live, key)
+		child, at := field.Child(key), path.Key(spelling)
+		ignores := c.resource.Kind.ignores
+		switch text, _ := stated[key].(string); {
+		case child != nil && child.Secret, c.live != nil && ignores != nil && ignores(c.resource, at, c.live):
+		case runningKey(key) != "" && text != "":
+			if running := body.Get[string](live, runningKey(key)); !meetsVersion(text, body.Get[string](live, spelling), running) {
+				c.differs(at, have, text)
+			}
+		case runningKey(key) == "":
+			c.value(stated[key], have, child, at, field != nil && field.Type == schema.Map)
+		}
+	}
+}
+
+func (c *comparer) value(stated, live any, field *schema.Field, path body.Path, keepCase bool) {
+	switch want := stated.(type) {
+	case Pending:
+	case nil:
+		if kept := serviceOwned(live); !body.IsEmpty(withoutServiceOwned(body.Clone(live))) || keepCase && live != nil {
+			c.differs(path, live, kept)
+		}
+	case body.Object:
+		c.object(want, live, field, path)
+	case []any:
+		c.list(want, live, field, path)
+	default:
+		// An empty tag is still a tag; elsewhere Azure leaves out what is false, zero or empty.
+		absentIsEmpty := live == nil && !keepCase && body.IsEmpty(stated) && c.live != nil
+		if !absentIsEmpty && !sameScalar(stated, live, path, keepCase) {
+			c.differs(path, live, stated)
+		}
+	}
+}
+
+func (c *comparer) object(stated body.Object, live any, field *schema.Field, path body.Path) {
+	have, _ := live.(body.Object)
+	if isReplacedWhole(path) {
+		c.wholeMap(stated, have, path)
+		return
+	}
+	before := len(c.changes)
+	c.members(stated, have, field, path)
+	if have == nil && len(c.changes) == before && presenceMatters(path) {
+		c.differs(path, nil, stated)
+	}
+}
+
+// presenceMatters tells the objects that mean something even when empty.
+func presenceMatters(path body.Path) bool { return path[len(path)-1].Key == "hubProfile" }
+
+// isReplacedWhole tells the maps of which a statement is all that there is to be.
+func isReplacedWhole(path body.Path) bool {
+	key := path[len(path)-1].Key
+	return key == "nodeLabels" || key == "userAssignedIdentities" || key == "labels" && len(path) == 2
+}
+
+func (c *comparer) wholeMap(stated, live body.Object, path body.Path) {
+	want, _ := serviceOwned(live).(body.Object)
+	onlyRemovals := len(stated) > 0
+	for _, value := range stated {
+		onlyRemovals = onlyRemovals && value == nil
+	}
+	if onlyRemovals {
+		want = maps.Clone(live)
+	}
+	if want == nil {
+		want = body.Object{}
+	}
+	maps.Copy(want, stated)
+	body.DropNulls(want)
+	same := len(want) == len(live)
+	for key, value := range want {
+		if _, isIdentity := value.(body.Object); isIdentity {
+			_, _, found := findFold(live, key)
+			same = same && found
+		} else {
+			same = same && live[key] == value
+		}
+	}
+	if !same && live == nil {
+		c.differs(path, nil, want)
+	} else if !same {
+		c.differs(path, live, want)
+	}
+}
+
+func (c *comparer) list(stated []any, live any, field *schema.Field, path body.Path) {
+	have, _ := live.([]any)
+	if slices.ContainsFunc(stated, isCollection) || slices.ContainsFunc(have, isCollection) {
+		if len(stated) != len(have) {
+			c.differs(path, live, stated)
+			return
+		}
+		for i, item := range stated {
+			c.value(item, have[i], field.Elem(), path.Index(i), false)
+		}
+		return
+	}
+	key := path[len(path)-1].Key
+	holds := func(items []any, item any) bool {
+		return slices.ContainsFunc(items, func(other any) bool { return sameScalar(item, other, path, strings.HasSuffix(key, "Taints")) })
+	}
+	want, same := slices.Clone(stated), true
+	for _, item := range stated {
+		same = same && holds(have, item)
+	}
+	for _, item := range have {
+		if text, _ := item.(string); !holds(stated, item) && isAddedToList(key, text) {
+			want = append(want, item)
+		} else if !holds(stated, item) {
+			same = false
+		}
+	}
+	if !same {
+		c.differs(path, live, want)
+	}
+}
+
+func isCollection(tree any) bool {
+	switch tree.(type) {
+	case body.Object, []any:
+		return true
+	}
+	return false
+}
+
+func sameScalar(stated, live any, path body.Path, keepCase bool) bool {
+	switch want := stated.(type) {
+	case json.Number:
+		have, isNumber := live.(json.Number)
+		return isNumber && body.SameNumber(want, have)
+	case string:
+		have, isText := live.(string)
+		switch key := path[len(path)-1].Key; {
+		case !isText:
+			return false
+		case len(path) == 1 && key == "location":
+			return param.ShortLocation(want) == param.ShortLocation(have)
+		case key == "keyData":
+			return strings.TrimSpace(want) == strings.TrimSpace(have)
+		case keepCase && !isRewrittenSetting(path, want):
+			return want == have
+		}
+		return strings.EqualFold(want, have)
+	}
+	return stated == live
+}
+
+// isRewrittenSetting tells the values in an add-on's config that come back in another case.
+func isRewrittenSetting(path body.Path, value string) bool {
+	return len(path) > 2 && path[len(path)-2].Key == "config" && (param.IsResourceID(value) || oneOf(value, "true", "false"))
+}

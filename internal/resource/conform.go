@@ -1,0 +1,247 @@
+package resource
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+	"aksrest/internal/schema"
+)
+
+// conformer holds a tree against the field table: it types Loose values, and
+// finds wrong types, unknown fields and the API version that the tree needs.
+type conformer struct {
+	root     *schema.Field
+	problems []problem
+	readOnly []body.Path
+	needs    string
+	neededBy body.Path
+}
+
+// conform gives the typed tree, and edits objects and lists in place.
+func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
+	if loose, isLoose := tree.(body.Loose); isLoose {
+		tree = typeLoose(string(loose), field)
+	}
+	if _, pending := tree.(Pending); pending || tree == nil {
+		return tree
+	}
+	if field != nil && field.Type == schema.Any {
+		field = nil
+	}
+	if field != nil && !fits(tree, field.Type) {
+		c.wrongType(tree, field, path)
+		field = nil
+	}
+	switch value := tree.(type) {
+	case body.Object:
+		c.conformMembers(value, field, path)
+	case []any:
+		for i, item := range value {
+			value[i] = c.conform(item, field.Elem(), path.Index(i))
+		}
+	case string:
+		c.checkEnum(value, field, path)
+	}
+	return tree
+}
+
+func (c *conformer) conformMembers(members body.Object, field *schema.Field, path body.Path) {
+	for key, member := range members {
+		child, at := field.Child(key), path.Key(key)
+		switch {
+		case field == nil:
+		case child == nil:
+			c.unknown(field, at)
+		case child.ReadOnly && c.root != nil:
+			c.readOnly = append(c.readOnly, at)
+			delete(members, key)
+			continue
+		case member != nil:
+			c.need(child.Needs, at)
+		}
+		members[key] = c.conform(member, child, at)
+	}
+}
+
+// need keeps the newest version, and for it the first path, so that the note is the same on each run.
+func (c *conformer) need(version string, path body.Path) {
+	if version > c.needs || version != "" && version == c.needs && path.String() < c.neededBy.String() {
+		c.needs, c.neededBy = version, path
+	}
+}
+
+func (c *conformer) unknown(parent *schema.Field, path body.Path) {
+	key := path[len(path)-1].Key
+	var names []string
+	for _, child := range parent.Children() {
+		if !child.ReadOnly {
+			names = append(names, child.Name)
+		}
+	}
+	nearest := path[:len(path)-1].Key(fault.Nearest(key, names))
+	if c.root.Child(key) != nil {
+		nearest = body.Keys(key)
+	} else if c.root.Child("properties").Child(key) != nil {
+		nearest = body.Keys("properties").Key(key)
+	}
+	c.problems = append(c.problems, problem{
+		path: path, warning: true, hint: "Azure refuses a field that it does not know either",
+		message: fmt.Sprintf("%s is not a known field, and is sent as it is; the nearest is %s", path, nearest),
+	})
+}
+
+func (c *conformer) checkEnum(text string, field *schema.Field, path body.Path) {
+	var names []string
+	for _, value := range field.Enum() {
+		if strings.EqualFold(value.Name, text) {
+			c.need(value.Needs, path)
+			return
+		}
+		names = append(names, value.Name)
+	}
+	if len(names) > 0 && text != "" {
+		c.problems = append(c.problems, problem{
+			path: path, warning: true, hint: "the known values are " + strings.Join(names, ", "),
+			message: fmt.Sprintf("%q is not a known value of %s, and is sent as it is; the nearest is %s", text, path, fault.Nearest(text, names)),
+		})
+	}
+}
+
+func (c *conformer) wrongType(tree any, field *schema.Field, path body.Path) {
+	wanted := map[schema.Type]string{
+		schema.String: "text", schema.Integer: "a whole number", schema.Number: "a number", schema.Boolean: "true or false",
+		schema.List: "a list", schema.Map: "an object", schema.Object: "an object",
+	}[field.Type]
+	hint := "give " + wanted
+	if _, isText := tree.(string); field.Type == schema.String {
+		hint = "put it in quotes"
+	} else if isText {
+		hint += ", without quotes"
+	}
+	c.problems = append(c.problems, problem{
+		path: path, hint: hint, message: fmt.Sprintf("%s takes %s, not %s", path, wanted, body.Brief(Show(tree, path, false))),
+	})
+}
+
+func fits(tree any, want schema.Type) bool {
+	switch value := tree.(type) {
+	case string:
+		return want == schema.String
+	case bool:
+		return want == schema.Boolean
+	case json.Number:
+		_, whole := param.ParseInteger(string(value))
+		return want == schema.Number || want == schema.Integer && whole
+	case []any:
+		return want == schema.List
+	default:
+		return want == schema.Object || want == schema.Map
+	}
+}
+
+// typeLoose reads text as its field's type. An unknown field takes a JSON
+// literal; what cannot be read stays text.
+func typeLoose(text string, field *schema.Field) any {
+	want := schema.Any
+	if field != nil {
+		want = field.Type
+	}
+	switch want {
+	case schema.String:
+		return text
+	case schema.Integer:
+		if number, ok := param.ParseInteger(text); ok {
+			return number
+		}
+	case schema.Number:
+		if number, ok := param.ParseNumber(text); ok {
+			return number
+		}
+	case schema.Boolean:
+		if on, ok := param.ParseSwitch(text); ok {
+			return on
+		}
+	}
+	literal, err := body.Decode([]byte(text))
+	if _, isList := literal.([]any); want == schema.List && !isList && !strings.HasPrefix(text, "[") && field.Elem().Type == schema.String {
+		items := []any{}
+		for item := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == ',' }) {
+			items = append(items, strings.TrimSpace(item))
+		}
+		return items
+	}
+	if err != nil {
+		return text
+	}
+	return literal
+}
+
+// fieldAt gives the field that path leads to, or nil.
+func fieldAt(field *schema.Field, path body.Path) *schema.Field {
+	for _, step := range path {
+		if step.Kind == body.ByKey {
+			field = field.Child(step.Key)
+		} else {
+			field = field.Elem()
+		}
+	}
+	return field
+}
+
+// FieldAt gives what the field table knows about a path in the kind's body, or nil.
+func (k *Kind) FieldAt(path body.Path) *schema.Field { return fieldAt(k.Fields(), path) }
+
+func stripReadOnly(tree any, field *schema.Field) {
+	switch value := tree.(type) {
+	case body.Object:
+		for key, member := range value {
+			if child := field.Child(key); child != nil && child.ReadOnly {
+				delete(value, key)
+			} else if child != nil {
+				stripReadOnly(member, child)
+			}
+		}
+	case []any:
+		for _, item := range value {
+			stripReadOnly(item, field.Elem())
+		}
+	}
+}
+
+// forgetServerSide takes out of a body saved from `show` what the table calls
+// writable, but belongs to the resource that it was saved from.
+func forgetServerSide(tree body.Object) {
+	properties := body.Get[body.Object](tree, "properties")
+	if tree["id"] == nil && properties["provisioningState"] == nil {
+		return
+	}
+	for _, pool := range append(Profiles(tree), properties) {
+		delete(pool, "nodeImageVersion")
+		delete(pool, "powerState")
+	}
+	body.Remove(properties, "networkProfile.loadBalancerProfile.effectiveOutboundIPs")
+	nodeGroup := fmt.Sprint(properties["nodeResourceGroup"])
+	kubelet, _ := body.Find(tree, kubeletIdentityPath+".resourceId")
+	if strings.EqualFold(segmentAfter(fmt.Sprint(kubelet), "resourceGroups"), nodeGroup) {
+		delete(properties, "identityProfile")
+	}
+	if strings.HasPrefix(nodeGroup, "MC_") {
+		delete(properties, "nodeResourceGroup")
+	}
+	for _, addon := range body.Get[body.Object](properties, "addonProfiles") {
+		fields, _ := addon.(body.Object)
+		delete(fields, "identity")
+	}
+	// No schema lists it, so it would only earn a warning.
+	delete(properties, "controlPlanePluginProfiles")
+	body.DropNulls(tree)
+}
+
+func sortProblems(problems []problem) {
+	slices.SortStableFunc(problems, func(a, b problem) int { return strings.Compare(a.path.String(), b.path.String()) })
+}

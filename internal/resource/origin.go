@@ -1,0 +1,74 @@
+package resource
+
+import (
+	"slices"
+
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+)
+
+// originOf finds who put the value at path into the body: the last overlay
+// that touched it, or else a parameter or the template.
+func (d *draft) originOf(path body.Path) fault.Origin {
+	if origin := d.statedOrigin(path); origin != (fault.Origin{}) {
+		return origin
+	}
+	if d.Origin.File != "" {
+		return d.Origin
+	}
+	return fault.Origin{}
+}
+
+func (d *draft) statedOrigin(path body.Path) fault.Origin {
+	if len(path) == 0 {
+		return d.Origin
+	}
+	for _, set := range slices.Backward(d.assigned) {
+		if path.HasPrefix(set.path) || set.path.HasPrefix(path) {
+			return set.origin
+		}
+	}
+	byName := d.withPoolName(path)
+	for _, patch := range slices.Backward(d.patches) {
+		if node, rest := body.Descend(patch, byName); len(rest) == 0 {
+			return node.Origin
+		}
+	}
+	if d.template == nil {
+		return fault.Origin{}
+	}
+	name, rest, origin := d.template.Source(path)
+	if name == poolProfilesParam && len(rest) > 0 && rest[0].Index < len(d.inline) {
+		return d.inline[rest[0].Index].profileOrigin(rest[1:])
+	}
+	value, _ := d.lookup(name)
+	switch {
+	case value.Node != nil:
+		node, _ := body.Descend(value.Node, rest)
+		return node.Origin
+	case value.Stated:
+		return value.Origin
+	default:
+		return origin
+	}
+}
+
+// profileOrigin is originOf for a path inside the pool's entry of agentPoolProfiles.
+func (d *draft) profileOrigin(path body.Path) fault.Origin {
+	if len(path) == 0 || path[0].Key == "name" {
+		return d.Origin
+	}
+	return d.originOf(slices.Concat(body.Keys("properties"), path))
+}
+
+// withPoolName picks a pool by its name, as a patch does, where path has its index.
+func (d *draft) withPoolName(path body.Path) body.Path {
+	const depth = 2
+	if len(path) <= depth || path[depth-1].Key != poolProfilesKey {
+		return path
+	}
+	name, _ := body.Lookup(d.body, path[:depth+1].Key("name")).(string)
+	path = slices.Clone(path)
+	path[depth] = body.Step{Kind: body.ByMatch, Key: "name", Value: name}
+	return path
+}

@@ -1,0 +1,144 @@
+package resource
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+)
+
+// LargestBody is ARM's limit on a request, in bytes.
+const LargestBody = 4 << 20
+
+// verify types the final body, picks its API version and checks its rules.
+func (d *draft) verify() {
+	d.checkID()
+	fields := &conformer{root: d.kind.Fields()}
+	fields.conform(d.body, fields.root, nil)
+	(&conformer{root: fields.root}).conform(d.intent, fields.root, nil)
+	d.reportReadOnly(fields.readOnly)
+	d.run(d.kind.settle)
+	body.DropNulls(d.body)
+	d.pickAPIVersion(fields)
+	sortProblems(fields.problems)
+	problems := fields.problems
+	if !d.broken {
+		facts := checker{id: d.ID, apiVersion: d.apiVersion, creating: !d.updating(), partial: d.updating()}
+		if d.cluster != nil {
+			facts.cluster = d.cluster.body
+		}
+		problems = append(problems, d.kind.problems(d.body, facts)...)
+	}
+	for _, p := range problems {
+		d.report(p, problems)
+	}
+	d.findings.Add(CheckSize(d.body))
+}
+
+// CheckSize refuses a body that ARM would not take.
+func CheckSize(tree any) error {
+	if size := len(body.Encode(tree)); size > LargestBody {
+		return fault.Usagef("the request body has %d bytes; ARM's limit is 4 MiB", size).WithHint("shorten its templates, patches or tags")
+	}
+	return nil
+}
+
+func (d *draft) report(p problem, all []problem) {
+	if p.warning && slices.ContainsFunc(all, func(other problem) bool { return !other.warning && slices.Equal(other.path, p.path) }) {
+		return
+	}
+	err := fault.Usagef("%s", p.message).At(d.originOf(p.path)).WithHint("%s", p.hint)
+	if p.warning || d.builder.Unchecked {
+		d.findings.Warn(err)
+	} else {
+		d.findings.Add(err)
+	}
+}
+
+// checkID refuses names that would lead a request to another resource. Nothing turns this off.
+func (d *draft) checkID() {
+	check := func(what, name string, origin fault.Origin) {
+		if !param.IsPathSegment(name) {
+			d.broken = true
+			d.findings.Add(fault.Usagef("%q cannot be the name of a %s", name, what).At(origin).
+				WithHint(`give a name that is not empty and has none of / \ ? # %%`))
+		}
+	}
+	inFile := func(flag string) fault.Origin {
+		if d.Origin.File != "" {
+			return d.Origin
+		}
+		return fault.Origin{Flag: flag}
+	}
+	check("subscription", d.ID.Subscription, inFile("--subscription"))
+	check(d.kind.Noun, d.ID.Name, d.Origin)
+	if d.kind.Name != Group {
+		check("resource group", d.ID.Group, inFile("--resource-group"))
+	}
+	switch d.kind.Name {
+	case Nodepool:
+		check("cluster", d.ID.Parent, inFile("--cluster-name"))
+	case Member:
+		check("fleet", d.ID.Parent, inFile("--fleet-name"))
+	}
+}
+
+// reportReadOnly warns only about --set: a saved body is expected to hold such fields.
+func (d *draft) reportReadOnly(paths []body.Path) {
+	for _, set := range d.assigned {
+		if slices.ContainsFunc(paths, set.path.HasPrefix) {
+			d.findings.Warn(fault.Usagef("%s is read-only, and is not sent", set.path).At(set.origin).WithHint("leave it out"))
+		}
+	}
+}
+
+func (d *draft) pickAPIVersion(fields *conformer) {
+	needs, why := fields.needs, fields.neededBy.String()
+	for _, decl := range d.kind.Params().Decls {
+		if decl.APIVersion > needs && d.values.Stated(decl.Name) {
+			needs, why = decl.APIVersion, decl.Name
+		}
+	}
+	isPreview := func(version string) bool { return strings.HasSuffix(version, "preview") }
+	switch chosen := d.apiVersion; {
+	case chosen == "" && needs == "":
+		d.apiVersion = d.kind.APIVersion
+	case chosen == "":
+		d.apiVersion = needs
+		d.findings.Notef("using API version %s, which %s needs", needs, why)
+	case !isPreview(chosen) && (isPreview(needs) || chosen < needs):
+		fields.problems = append(fields.problems, problem{
+			path: fields.neededBy, message: why + " is not in API version " + chosen,
+			hint: "leave the API version out, or give a preview or newer one such as " + needs,
+			// Only for the pinned version and older ones do we know that it is missing.
+			warning: !isPreview(needs) || chosen > d.kind.APIVersion,
+		})
+	}
+}
+
+// Review checks a body that is about to be sent, now that Azure's values are
+// in it. What is already so in live, which is nil for a create, is let pass.
+func (r *Resource) Review(tree, live, cluster body.Object) error {
+	if r.unchecked {
+		return nil
+	}
+	facts := checker{id: r.ID, apiVersion: r.APIVersion, creating: live == nil, cluster: cluster}
+	var known []problem
+	if live != nil {
+		known = r.Kind.problems(live, facts)
+	}
+	var errs []error
+	for _, p := range r.Kind.problems(tree, facts) {
+		if !p.warning && !slices.ContainsFunc(known, func(old problem) bool { return old.message == p.message }) {
+			err := fault.Usagef("%s: %s", r, p.message).WithHint("%s", p.hint)
+			if r.Origin.File != "" {
+				err = err.At(r.Origin)
+			}
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,74 @@
+package resource
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// version is a Kubernetes version: major, minor and perhaps patch.
+type version []int
+
+// parseVersion gives nil for anything but 1.35 or 1.35.2.
+func parseVersion(text string) version {
+	var parsed version
+	for part := range strings.SplitSeq(text, ".") {
+		number, err := strconv.Atoi(part)
+		if err != nil || !consistsOf(part, digits) {
+			return nil
+		}
+		parsed = append(parsed, number)
+	}
+	if len(parsed) < 2 || len(parsed) > 3 {
+		return nil
+	}
+	return parsed
+}
+
+// compare orders two versions by the parts that both have; an unknown one equals any.
+func (v version) compare(other version) int {
+	shared := min(len(v), len(other))
+	return slices.Compare(v[:shared], other[:shared])
+}
+
+// minorsBehind gives how many minor versions v is older than other, or 0 if either is unknown.
+func (v version) minorsBehind(other version) int {
+	if v == nil || other == nil {
+		return 0
+	}
+	return other[1] - v[1]
+}
+
+func checkVersion(v view, keys string) version {
+	parsed := parseVersion(v.text(keys))
+	if parsed == nil && v.text(keys) != "" {
+		v.refusef(keys, "give one such as 1.35 or 1.35.2", "%q is not a Kubernetes version", v.text(keys))
+	}
+	return parsed
+}
+
+// runningKey gives the field that holds the patch version behind a version field, or "".
+func runningKey(key string) string {
+	switch key {
+	case "kubernetesVersion":
+		return "currentKubernetesVersion"
+	case "orchestratorVersion":
+		return "currentOrchestratorVersion"
+	}
+	return ""
+}
+
+// meetsVersion tells whether a live version is the stated one: 1.34.6 is a 1.34.
+func meetsVersion(stated, live, running string) bool {
+	if running != "" && parseVersion(running).compare(parseVersion(live)) == 0 {
+		live = running
+	}
+	return stated == "" || stated == live || strings.HasPrefix(live, stated+".")
+}
+
+// isDowngrade tells whether a change takes a version back, which AKS never does.
+func isDowngrade(change Change) bool {
+	stated, _ := change.New.(string)
+	live, _ := change.Old.(string)
+	return runningKey(change.Path[len(change.Path)-1].Key) != "" && parseVersion(stated).compare(parseVersion(live)) < 0
+}
