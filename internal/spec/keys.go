@@ -1,0 +1,93 @@
+package spec
+
+import (
+	"slices"
+
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+// section is the type of a key that holds further keys, or a list of entries.
+const section param.Type = "section"
+
+// vocabulary is the keys that are valid at each place of a spec.
+type vocabulary struct {
+	top, defaults, identity, fleet *param.Set
+	cluster, clusterDefaults       *param.Set
+	pool, poolDefaults             *param.Set
+	member                         *param.Set // the part of cluster that describes its membership
+}
+
+func newVocabulary(catalog *resource.Catalog) vocabulary {
+	own := param.NewSet(Keys())
+	pick := func(names ...string) []*param.Decl {
+		decls := make([]*param.Decl, len(names))
+		for i, name := range names {
+			decls[i] = own.Find(name)
+		}
+		return decls
+	}
+	params := func(kind string) []*param.Decl { return catalog.Kind(kind).Params().Decls }
+	clusterParams := catalog.Kind(resource.Cluster).Params()
+	shared := []*param.Decl{clusterParams.Find("location"), clusterParams.Find("tags"), clusterParams.Find("role-assignment")}
+	member := memberDecls()
+	cluster := slices.Concat(
+		pick("enabled", "replicas", "subscription", "resource-group", "existing", "join", "member-name", "nodepools", "inline-nodepools", "shorten-names"),
+		member, params(resource.Cluster))
+	pool := slices.Concat(pick("enabled", "replicas", "shorten-names"), params(resource.Nodepool))
+	return vocabulary{
+		top: param.NewSet(pick("version", "vars", "subscription", "resource-group", "defaults", "identities", "fleet", "clusters",
+			"inline-nodepools", "shorten-names", "$schema"), shared),
+		defaults: param.NewSet(pick("cluster", "nodepool")),
+		identity: param.NewSet(pick("name", "enabled", "replicas", "subscription", "resource-group"), params(resource.Identity)),
+		fleet:    param.NewSet(pick("name", "enabled", "subscription", "resource-group"), params(resource.Fleet)),
+		cluster:  param.NewSet(pick("name", "defaults"), cluster), clusterDefaults: param.NewSet(cluster),
+		pool: param.NewSet(pick("name"), pool), poolDefaults: param.NewSet(pool),
+		member: param.NewSet(member),
+	}
+}
+
+// memberDecls leaves out the aliases: on a cluster, "labels" would be taken for its nodes'.
+func memberDecls() []*param.Decl {
+	decls := slices.DeleteFunc(resource.Declarations(resource.Member), func(decl *param.Decl) bool { return decl.Name == "member-cluster-id" })
+	for _, decl := range decls {
+		decl.Aliases = nil
+	}
+	return decls
+}
+
+// Keys declares the keys that only a spec has. All others are parameters of a kind.
+func Keys() []*param.Decl {
+	key := func(name string, syntax param.Type, help string) *param.Decl {
+		return &param.Decl{Name: name, Type: syntax, Help: help, Group: structureGroup}
+	}
+	return []*param.Decl{
+		key("version", param.Int, "Version of the spec format: 1"),
+		key("$schema", param.String, "Where an editor finds the output of `aksrest schema`"),
+		key("vars", section, "Values for ${name}; --var wins"),
+		key("subscription", param.String, "Subscription, by id or name; by default that of the settings"),
+		key("resource-group", param.String, "Resource group; it is created if absent, and else left alone"),
+		key("defaults", section, "Keys for every cluster and pool that does not state them"),
+		key("cluster", section, "Defaults for clusters"),
+		key("nodepool", section, "Defaults for node pools"),
+		key("identities", section, "User-assigned identities, which other entries can name"),
+		key("fleet", section, "The fleet manager that the clusters join"),
+		key("clusters", section, "The clusters"),
+		key("nodepools", section, "The cluster's pools; the first System pool is created with it"),
+		key("name", param.String, "Name of the resource"),
+		key("enabled", param.Switch, "With false the entry is unmanaged: not applied, pruned or destroyed"),
+		key("replicas", param.Int, "Number of copies of the entry; ${index} counts them from 1"),
+		key("existing", param.Switch, "The cluster is someone else's: only its pools and membership are managed"),
+		key("join", param.Switch, "With false the cluster stays out of the fleet"),
+		key("member-name", param.String, "Name of the cluster in the fleet; by default made from its own"),
+		key("inline-nodepools", param.Switch, "Put all of a new cluster's pools into its create"),
+		key("shorten-names", param.Switch, "Turn over-long pool names into stable, valid ones"),
+	}
+}
+
+const structureGroup = "Spec"
+
+// isParameter tells a key that goes to the builder from one that is dealt with here.
+func isParameter(decl *param.Decl) bool {
+	return decl.Group != structureGroup && decl.Name != "tags" && decl.Name != "location"
+}

@@ -1,0 +1,166 @@
+// Package spec turns spec files into resources. It merges the files, fills in
+// variables, and expands defaults and replicas; resource.Builder does the rest,
+// as it does for flags.
+package spec
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+// Version is the newest spec format that Load reads.
+const Version = 1
+
+// Options says what to load, and holds what a spec takes from outside itself.
+type Options struct {
+	Files     []string // later ones merge over earlier ones; "-" is Stdin
+	Stdin     io.Reader
+	Vars      map[string]string // these win over the spec's own
+	LookupEnv func(string) (string, bool)
+	// Subscription gives the id of a subscription that the spec states, or for
+	// "" that of the settings. It is called once for each that is needed.
+	Subscription func(stated string) (string, error)
+	// ResourceGroup and Location apply only where the spec has none. Such a
+	// location is a default, and no part of the intent.
+	ResourceGroup, Location string
+	// Prune sets Resource.Spares on the fleet and on each managed cluster.
+	Prune bool
+}
+
+// loader holds the state of one Load.
+type loader struct {
+	Options
+	builder  *resource.Builder
+	findings *fault.Findings
+	keys     vocabulary
+	vars     *variables
+	top      entry
+
+	unknown       map[document.Field]bool
+	subscriptions map[string]string
+	templates     map[templateUse]*userTemplate
+	identities    map[string][]identity // by name, in lower case
+	counted       int                   // resources, before any is expanded
+}
+
+// Load gives the graph that applies the spec. Every problem goes to b.Findings,
+// and if there is an error among them the graph must not be run.
+func Load(b *resource.Builder, o Options) []*resource.Resource {
+	l := &loader{
+		Options: o, builder: b, findings: &b.Findings, keys: newVocabulary(b.Catalog), vars: newVariables(o),
+		unknown: map[document.Field]bool{}, subscriptions: map[string]string{},
+		templates: map[templateUse]*userTemplate{}, identities: map[string][]identity{},
+	}
+	defer l.report()
+	roots, ok := l.readFiles()
+	if !ok {
+		return nil
+	}
+	for _, root := range roots {
+		l.vars.declare(root.Get("vars"))
+	}
+	l.top = l.entry(l.keys.top, roots...)
+	outline := l.outline()
+	if l.vars.stopped() {
+		return nil
+	}
+	expanded := l.expand(outline)
+	if l.vars.stopped() {
+		return nil
+	}
+	l.build(expanded)
+	for _, warning := range l.vars.unused(roots) {
+		l.findings.Warn(warning)
+	}
+	return b.Graph()
+}
+
+func (l *loader) readFiles() ([]*document.Node, bool) {
+	if len(l.Files) == 0 {
+		l.findings.Add(fault.Usagef("no spec file is given").WithHint("name one with -f, or give -f - to read stdin"))
+		return nil, false
+	}
+	var roots []*document.Node
+	for _, file := range l.Files {
+		root, err := l.readFile(file)
+		if err == nil {
+			err = checkRoot(root)
+		}
+		if l.findings.Add(err); err == nil {
+			roots = append(roots, root)
+		}
+	}
+	return roots, len(roots) == len(l.Files)
+}
+
+func (l *loader) readFile(file string) (*document.Node, error) {
+	if file == "-" {
+		return document.Read(fault.Origin{File: "<stdin>"}, l.Stdin)
+	}
+	return document.ReadFile(file)
+}
+
+// checkRoot refuses a file whose keys would mean nothing to us.
+func checkRoot(root *document.Node) error {
+	if root.Kind != document.Object {
+		return fault.Usagef("a spec is an object, with keys such as resource-group and clusters").At(root.Origin).
+			WithHint("`aksrest schema` describes one")
+	}
+	stated := root.Get("version")
+	if isUnset(stated) {
+		return nil
+	}
+	switch version, ok := wholeNumber(stated); {
+	case !ok || version < 1:
+		return fault.Usagef("version: this is not the number of a spec format").At(stated.Origin).
+			WithHint("write version: %d; a cluster's version is its kubernetes-version", Version)
+	case version > Version:
+		return fault.Usagef("the spec has version %s, and this aksrest reads only version %d", stated.Text, Version).At(stated.Origin).
+			WithHint("upgrade aksrest")
+	}
+	return nil
+}
+
+// report puts the problems in the order in which the user will mend them.
+func (l *loader) report() {
+	for _, err := range l.vars.problems {
+		l.findings.Add(err)
+	}
+	l.findings.Add(l.vars.overLimit)
+	byPlace := func(a, b error) int {
+		first, second := fault.OriginOf(a), fault.OriginOf(b)
+		return cmp.Or(strings.Compare(first.File, second.File), cmp.Compare(first.Line, second.Line))
+	}
+	slices.SortStableFunc(l.findings.Errors, byPlace)
+	slices.SortStableFunc(l.findings.Warnings, byPlace)
+}
+
+// refuse reports a problem that does not count in an entry that is switched off.
+func (l *loader) refuse(err error) { l.vars.problems = append(l.vars.problems, err) }
+
+// mark is a point in the list of such problems.
+type mark int
+
+func (l *loader) mark() mark                  { return mark(len(l.vars.problems)) }
+func (l *loader) failedSince(since mark) bool { return l.mark() > since || l.vars.stopped() }
+func (l *loader) forgive(since mark)          { l.vars.problems = l.vars.problems[:since] }
+
+func (l *loader) unknownKey(field document.Field, known *param.Set) {
+	// Each suggestion takes a while, and a file with this many is no spec.
+	const mostUnknownKeys = 2000
+	switch {
+	case l.unknown[field]:
+	case len(l.unknown) == mostUnknownKeys:
+		l.vars.stop(fault.Usagef("there are more than %d unknown keys", mostUnknownKeys).At(field.Origin).WithHint("check that this file is a spec"))
+	default:
+		l.unknown[field] = true
+		l.findings.Add(param.UnknownKey(field, known.Keys(param.Create)))
+	}
+}

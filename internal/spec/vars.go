@@ -1,0 +1,146 @@
+package spec
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"aksrest/internal/body"
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+)
+
+const (
+	indexName = "index"
+	envPrefix = "env:"
+)
+
+// variables knows what each placeholder stands for. A spec's own variable is
+// kept as written and filled in where it is used, so it may use ${index}, and
+// one that nothing uses needs no environment.
+type variables struct {
+	declared  map[string]*document.Node
+	given     map[string]string
+	lookupEnv func(string) (string, bool)
+
+	problems  []error
+	undefined map[string]string // the hint for each name that was missed
+	filling   map[string]bool
+	used      map[string]bool // by templates
+	budget
+}
+
+func newVariables(o Options) *variables {
+	v := &variables{
+		declared: map[string]*document.Node{}, given: o.Vars, lookupEnv: o.LookupEnv,
+		undefined: map[string]string{}, filling: map[string]bool{}, used: map[string]bool{},
+	}
+	if v.lookupEnv == nil {
+		v.lookupEnv = func(string) (string, bool) { return "", false }
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Vars)) {
+		v.checkName(name, fault.Origin{Flag: "--var"})
+	}
+	return v
+}
+
+// declare merges one file's vars over those so far.
+func (v *variables) declare(vars *document.Node) {
+	if isUnset(vars) {
+		return
+	}
+	if vars.Kind != document.Object {
+		v.problems = append(v.problems, fault.Usagef("vars: an object belongs here").At(vars.Origin).WithHint("write vars: {name: value}"))
+	}
+	for _, field := range vars.Fields {
+		v.checkName(field.Key, field.Origin)
+		v.declared[field.Key] = mergeObjects(v.declared[field.Key], field.Value)
+	}
+}
+
+func (v *variables) checkName(name string, origin fault.Origin) {
+	if isBuiltIn(name) {
+		v.problems = append(v.problems, fault.Usagef("${%s} is built in, so no variable can have that name", name).At(origin).WithHint("rename the variable"))
+	}
+}
+
+func isBuiltIn(name string) bool { return name == indexName || strings.HasPrefix(name, envPrefix) }
+
+func (v *variables) knows(name string) bool {
+	_, given := v.given[name]
+	return given || v.declared[name] != nil || isBuiltIn(name)
+}
+
+// value gives what a placeholder at origin stands for, or nil. Text from
+// outside the spec is never searched for placeholders.
+func (v *variables) value(name string, origin fault.Origin, index replica, depth int) *document.Node {
+	var problem *fault.Error
+	text, given := v.given[name]
+	switch variable, fromEnv := strings.CutPrefix(name, envPrefix); {
+	case !v.spend(1, len(text)):
+		return nil
+	case name == indexName && index == noReplica:
+		problem = fault.Usagef("${index} has no value here, where the replicas are not yet known").WithHint("use a number or another variable")
+	case name == indexName:
+		return textNode(string(index), origin)
+	case fromEnv:
+		if text, set := v.lookupEnv(variable); set {
+			v.spend(0, len(text))
+			return textNode(text, origin)
+		}
+		problem = fault.Usagef("the environment variable %s is not set", variable).WithHint("set it; an empty value leaves a key unset")
+	case given && text == "null":
+		return document.Scalar(text, origin)
+	case given:
+		return textNode(text, origin)
+	case v.declared[name] == nil:
+		problem = fault.Usagef("the variable ${%s} is not defined", name).WithHint("%s", v.hintForUndefined(name))
+	case v.filling[name]:
+		problem = fault.Usagef("the variable ${%s} is defined by itself", name).WithHint("give one variable of the circle a value of its own")
+	default:
+		v.filling[name] = true
+		defer delete(v.filling, name)
+		return v.tree(v.declared[name], index, depth)
+	}
+	v.problems = append(v.problems, problem.At(origin))
+	return nil
+}
+
+func (v *variables) hintForUndefined(name string) string {
+	if v.undefined[name] == "" {
+		hint := "add it to vars, give --var " + name + "=VALUE, or write $${ for a literal ${"
+		known := slices.Concat(slices.Sorted(maps.Keys(v.declared)), slices.Sorted(maps.Keys(v.given)))
+		if v.spend(len(known), 0) && len(known) > 0 {
+			hint = "did you mean ${" + fault.Nearest(name, append(known, indexName)) + "}? Else " + hint
+		}
+		v.undefined[name] = hint
+	}
+	return v.undefined[name]
+}
+
+// unused warns of each --var that is mentioned nowhere, not even in an entry that is switched off.
+func (v *variables) unused(roots []*document.Node) []error {
+	if len(v.given) == 0 {
+		return nil
+	}
+	for _, root := range roots {
+		// A template holds the names even when some other placeholder is malformed.
+		if template, _ := body.NewTemplate(root); template != nil {
+			for name := range template.Names {
+				v.used[name] = true
+			}
+		}
+	}
+	var warnings []error
+	for _, name := range slices.Sorted(maps.Keys(v.given)) {
+		if v.used[name] {
+			continue
+		}
+		warning := fault.Usagef("nothing in the spec uses ${%s}", name).At(fault.Origin{Flag: "--var"}).WithHint("leave it out")
+		if names := slices.DeleteFunc(slices.Sorted(maps.Keys(v.used)), isBuiltIn); len(names) > 0 {
+			warning = warning.WithHint("did you mean %s?", fault.Nearest(name, names))
+		}
+		warnings = append(warnings, warning)
+	}
+	return warnings
+}
