@@ -48,6 +48,7 @@ clusters:
         node-count: 0
         min-count: 0
         max-count: 40
+        max-surge: null # drops the default, which a Spot pool cannot take
         zones: [""] # a blank zone is no zone
         node-taints: [{key: sku, value: gpu, effect: NoSchedule}]
 

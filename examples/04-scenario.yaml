@@ -35,7 +35,7 @@ clusters:
   - name: server
     control-plane-scaling-size: ${size}
     api-version: 2026-01-02-preview
-    headers: {AKSHTTPCustomFeatures: Microsoft.ContainerService/UseCustomizedOSImage}
+    headers: {AKSHTTPCustomFeatures: Microsoft.ContainerService/VMsAgentPoolAutoscalePreview}
     # Any field of the request can be set, whether or not it has a key.
     body: {properties: {networkProfile: {networkDataplane: cilium}}}
     nodepools:
@@ -46,5 +46,5 @@ clusters:
     replicas: ${clients}
     tags: {role: client}
     nodepools:
-      - {name: system, mode: System, node-count: 1}
+      - {name: system, mode: System, node-count: 2}
       - {name: drivers, node-count: 2, labels: {client: "${index}"}}

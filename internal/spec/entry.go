@@ -148,4 +148,3 @@ func (l *loader) sections(e entry, name string, kind document.Kind) []*document.
 	}
 	return nodes
 }
-

@@ -44,4 +44,3 @@ func (l *loader) ensureGroup(all *groups, it item, member resource.ID, index rep
 		group.Fields = append(group.Fields, fieldOf("location", location))
 	}
 }
-

@@ -1,0 +1,111 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"aksrest/internal/document"
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+// index gives ${index} in a pool's ith copy: its own if it has replicas, and else its cluster's.
+func (p poolItem) index(i int, ofCluster replica) replica {
+	if p.replicated {
+		return nth(i)
+	}
+	return ofCluster
+}
+
+func (l *loader) pools(c clusterItem, ofCluster replica, tags *document.Node) []resource.Input {
+	var pools []resource.Input
+	for _, pool := range c.pools {
+		previous := ""
+		for i := 0; pool.enabled && i < pool.replicas && !l.vars.stopped(); i++ {
+			index := pool.index(i, ofCluster)
+			name := l.name(pool.item, index)
+			if name == previous {
+				l.refuseTwins(pool.item, name)
+				break
+			}
+			previous = name
+			in := l.input(resource.Nodepool, pool.item, resource.ID{Name: name}, index, mergeCaseless(tags, l.value(pool.entry, "tags", index)))
+			if windows := states(in, "os-type", "osType", "Windows"); pool.shorten && len(name) > resource.LongestPoolName(windows) {
+				in.ID.Name = resource.ShortPoolName(name, windows)
+				l.findings.Notef("node pool %s is shortened to %s", name, in.ID.Name)
+			}
+			pools = append(pools, in)
+		}
+	}
+	return pools
+}
+
+func find(fields []document.Field, keys ...string) *document.Node {
+	for _, field := range fields {
+		if slices.Contains(keys, field.Key) {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// states tells whether a pool has a value, by its key or as a property in its template or an inline body.
+func states(pool resource.Input, key, property, value string) bool {
+	stated := find(pool.Fields, key)
+	for _, overlay := range []*document.Node{find(pool.Fields, "template"), find(pool.Fields, "body", "patch")} {
+		if overlay == nil {
+			continue
+		}
+		for _, patch := range param.Words(overlay) {
+			if node := patch.Get("properties").Get(property); node != nil && !strings.Contains(node.Text, "${") {
+				stated = node
+			}
+		}
+	}
+	return strings.EqualFold(textOf(stated), value)
+}
+
+func isSystemPool(pool resource.Input) bool { return states(pool, "mode", "mode", "System") }
+
+// keepPoolTags stops a cluster's nodepool-tags from replacing all that its first pool has.
+func keepPoolTags(cluster []document.Field, first resource.Input) {
+	for i, field := range cluster {
+		if field.Key == "nodepool-tags" {
+			cluster[i].Value = mergeCaseless(find(first.Fields, "tags"), field.Value)
+		}
+	}
+}
+
+// describeDefaultPool covers the pool that the builder gives a cluster that
+// lists no System pool. Beside listed pools it takes only the defaults that all
+// pools must share: the others are likely meant for workloads.
+func (l *loader) describeDefaultPool(in *resource.Input, c clusterItem, index replica, tags *document.Node) {
+	hosted, _ := param.ParseSwitch(textOf(find(in.Fields, "enable-hosted-system")))
+	if hosted || find(in.Fields, "template") != nil {
+		return
+	}
+	if len(in.Pools) > 0 && find(in.Fields, "nodepool-name") == nil {
+		l.findings.Notef("no pool has the mode System, so a new cluster also gets the default pool nodepool1")
+	}
+	// On the cluster these go by other names, under which its own keys win.
+	var inherited entry
+	for _, s := range c.poolDefaults {
+		if len(s.decl.OnCluster) > 0 && (len(in.Pools) == 0 || s.decl.Name == "tags" || strings.HasSuffix(s.decl.Name, "-subnet-id")) {
+			if s.Key != s.decl.Off {
+				s.Key = s.decl.OnCluster[0]
+			}
+			s.decl = l.keys.cluster.Find(s.decl.OnCluster[0])
+			inherited = append(inherited, s)
+		}
+	}
+	isInherited := func(decl *param.Decl) bool {
+		_, found := inherited.last(decl.Name)
+		return found || decl.Name == "nodepool-tags"
+	}
+	merged := slices.Concat(inherited, c.only(isInherited))
+	in.Fields = slices.DeleteFunc(in.Fields, func(field document.Field) bool { return isInherited(l.keys.cluster.Find(field.Key)) })
+	in.Fields = append(in.Fields, l.parameters(merged.only(func(decl *param.Decl) bool { return decl.Name != "nodepool-tags" }), index)...)
+	if tags = mergeCaseless(tags, l.value(merged, "nodepool-tags", index)); !isUnset(tags) {
+		in.Fields = append(in.Fields, fieldOf("nodepool-tags", tags))
+	}
+}
