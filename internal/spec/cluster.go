@@ -40,6 +40,7 @@ func (l *loader) cluster(x *expansion, c clusterItem, id resource.ID, index repl
 	} else if made.managed {
 		made.Input = l.located(x, resource.Cluster, itself, id, index)
 		made.InlinePools = c.inline
+		l.count(ownGrants(made.Fields), 1, c.countAt)
 	}
 	tags := l.tags(c.entry, index)
 	made.Pools = l.pools(c, index, tags)

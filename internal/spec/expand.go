@@ -173,7 +173,7 @@ func (l *loader) build(x *expansion) {
 		}
 	}
 	for i, c := range x.clusters {
-		// Role assignments can only be counted as they are made; Graph reports the excess.
+		// Shared role assignments are counted only as they are made; Graph reports the excess.
 		if !c.managed || l.builder.Len() > resource.MostResources {
 			continue
 		}

@@ -66,3 +66,24 @@ func (l *loader) count(copies, each int, origin fault.Origin) {
 	}
 	l.counted += copies * each
 }
+
+// ownGrants counts the role assignments of a cluster that no other entry can
+// share. The rest are known only once the builder has made them.
+func ownGrants(cluster []document.Field) int {
+	grants := find(cluster, "role-assignment", "role-assignments")
+	if grants == nil {
+		return 0
+	}
+	ownPrincipal := map[string]bool{
+		"kubelet":       find(cluster, "assign-kubelet-identity") == nil,
+		"control-plane": find(cluster, "assign-identity") == nil,
+	}
+	distinct := map[[3]string]bool{}
+	for _, grant := range grants.Items {
+		role, scope, principal := textOf(grant.Get("role")), textOf(grant.Get("scope")), textOf(grant.Get("principal"))
+		if scope == resource.Cluster || ownPrincipal[principal] {
+			distinct[[3]string{role, scope, principal}] = true
+		}
+	}
+	return len(distinct)
+}

@@ -27,6 +27,8 @@ func TestLimitsAreMetBeforeAnythingIsBuilt(t *testing.T) {
 		{"a billion pools", `clusters: [{name: c, nodepools: [{name: "p${index}", replicas: 1000000000}]}]`, tooMany},
 		{"nested replicas", `clusters: [{name: "c${index}", replicas: 1000, nodepools: [{name: "p${index}", replicas: 100}]}]`, tooMany},
 		{"default pools and members count", `{fleet: {name: f}, clusters: [{name: "c${index}", replicas: 33334}]}`, tooMany},
+		{"groups count", `clusters: [{name: c, replicas: 33334, resource-group: "g${index}"}]`, "1.yaml: …the limit of 100000 resources"},
+		{"role assignments count", `clusters: [{name: "c${index}", replicas: 49000, role-assignments: [{role: Reader, scope: cluster, principal: kubelet}]}]`, tooMany},
 		{"entries add up", `identities: [{name: "a${index}", replicas: 50000}, {name: "b${index}", replicas: 50001}]`, tooMany},
 		{"text that doubles", chain(strings.Repeat("x", 1000), `"@@"`, 60), "1.yaml:63: with its variables filled in, this passes the limit"},
 		{"lists that double", chain("[x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x]", `["@", "@"]`, 60), "1.yaml:63: with its variables filled in, this passes the limit"},

@@ -58,7 +58,7 @@ clusters: [{name: "c${index}", nodepools: [{name: p, node-count: many}]}]`}}, []
 		{"sections of the wrong shape", one("clusters: {name: c}\nfleet: [f]\nidentities: [studio]\nvars: [a]"), []string{
 			"1.yaml:1: clusters: a list belongs here", "1.yaml:2: fleet: an object belongs here", "1.yaml:3: an entry of identities needs a name", "1.yaml:4: vars: an object",
 		}},
-		{"no name", one("fleet: {enable-hub: true}\nclusters: [{nmae: c}]"), []string{"1.yaml:1: the entry needs a name", `1.yaml:2: unknown key "nmae"…"name"?`, "1.yaml:2: …needs a name"}},
+		{"no name", one("fleet: {enable-hub: true}\nclusters: [{naame: c}]"), []string{"1.yaml:1: the entry needs a name", `1.yaml:2: unknown key "naame"…"name"?`, "1.yaml:2: …needs a name"}},
 		{"a repeated name in one file", one("clusters:\n- name: c\n  nodepools: [{name: p},\n    {name: p}]\n- name: C"), []string{
 			"1.yaml:4: p is named twice in nodepools; the other is at 1.yaml:3", "1.yaml:5: c is named twice in clusters; the other is at 1.yaml:2",
 		}},
