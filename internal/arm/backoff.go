@@ -1,0 +1,67 @@
+package arm
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"time"
+)
+
+// Trace hears why the requests made under a context are held up.
+type Trace interface {
+	// Retrying reports a request that failed, and is sent again after pause.
+	Retrying(why string, pause time.Duration, throttled bool)
+	// Paced reports a wait for a rate limit that has not been reached.
+	Paced(pause time.Duration)
+}
+
+type traceKey struct{}
+
+// WithTrace gives a context whose requests report to trace.
+func WithTrace(ctx context.Context, trace Trace) context.Context {
+	return context.WithValue(ctx, traceKey{}, trace)
+}
+
+func traceOf(ctx context.Context) (Trace, bool) {
+	trace, found := ctx.Value(traceKey{}).(Trace)
+	return trace, found
+}
+
+// Backoff spaces the tries of one request. The zero value is ready to use.
+type Backoff struct{ next time.Duration }
+
+// Next gives the pause after a failure, and reports it: what Azure asked for,
+// or else half a second, then doubling to half a minute.
+func (b *Backoff) Next(ctx context.Context, err error) time.Duration {
+	const first, longest = 500 * time.Millisecond, 30 * time.Second
+	failure := AsError(err)
+	pause := failure.RetryAfter
+	if pause == 0 {
+		b.next = min(max(2*b.next, first), longest)
+		pause = b.next + rand.N(b.next/5) // so that many that failed together do not return together
+	}
+	if failure.patience > 0 {
+		pause = min(pause, failure.patience)
+	}
+	if trace, found := traceOf(ctx); found {
+		trace.Retrying(fmt.Sprintf("%s; trying again in %s", failure.Brief(), pause.Round(100*time.Millisecond)),
+			pause, failure.Status == http.StatusTooManyRequests)
+	}
+	return pause
+}
+
+// Wait sleeps for Next.
+func (b *Backoff) Wait(ctx context.Context, err error) error { return Sleep(ctx, b.Next(ctx, err)) }
+
+// Sleep waits, unless ctx ends first; then it gives the cause.
+func Sleep(ctx context.Context, pause time.Duration) error {
+	timer := time.NewTimer(pause)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,39 @@
+package arm
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+)
+
+// bearer signs each request. azcore's own policy keeps a second cache, which
+// would go on sending a token that the credential knows was rejected.
+type bearer struct {
+	credential azcore.TokenCredential
+	scope      string
+}
+
+func (b *bearer) Do(request *policy.Request) (*http.Response, error) {
+	token, err := b.credential.GetToken(request.Raw().Context(), policy.TokenRequestOptions{Scopes: []string{b.scope}})
+	if err != nil {
+		return nil, &signInError{err}
+	}
+	request.Raw().Header.Set("Authorization", "Bearer "+token.Token)
+	return request.Next()
+}
+
+// signInError keeps the credential's failures apart from the network's.
+type signInError struct{ error }
+
+func (e *signInError) Unwrap() error { return e.error }
+
+// StaticToken is a credential for a local endpoint, where no login may be tried.
+type StaticToken string
+
+// GetToken gives the token, whatever the scope.
+func (t StaticToken) GetToken(context.Context, policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	return azcore.AccessToken{Token: string(t), ExpiresOn: time.Now().Add(time.Hour)}, nil
+}

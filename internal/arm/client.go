@@ -1,0 +1,260 @@
+// Package arm talks to Azure Resource Manager through an azcore pipeline, with
+// our own policies for signing in, pacing and tracing, and our own retries.
+package arm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
+	"github.com/google/uuid"
+
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+)
+
+// Options configure a Client.
+type Options struct {
+	Endpoint   string
+	Credential azcore.TokenCredential
+	Scope      string
+	Version    string            // of aksrest, for the User-Agent
+	Transport  http.RoundTripper // nil: the network
+	// Debug, if set, gets each exchange, with bodies and header values passed through Mask.
+	Debug func(line string)
+	Mask  func(tree any) any
+}
+
+// Client is one process's connection to one endpoint. It is safe for concurrent use.
+type Client struct {
+	endpoint    *url.URL
+	credential  azcore.TokenCredential
+	pipeline    runtime.Pipeline
+	pacer       *pacer
+	contact     *contact
+	correlation string
+	registering *registrar
+}
+
+// ParseEndpoint checks that a token may be sent to an address.
+func ParseEndpoint(address string) (*url.URL, error) {
+	endpoint, err := url.Parse(strings.TrimRight(address, "/"))
+	if err != nil || endpoint.Hostname() == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" ||
+		endpoint.User != nil || endpoint.RawQuery != "" || endpoint.Fragment != "" {
+		return nil, fault.Usagef("the endpoint is not an https:// address without a query or a user name").
+			WithHint("give one such as https://management.azure.com")
+	}
+	if endpoint.Scheme == "http" && !IsLoopback(endpoint.Hostname()) {
+		return nil, fault.Usagef("endpoint %s would carry a token in the clear", endpoint).WithHint("use https://; http:// is for loopback only")
+	}
+	return endpoint, nil
+}
+
+// IsLoopback tells whether a host name is this machine's.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// New opens no connection and fetches no token.
+func New(options Options) (*Client, error) {
+	endpoint, err := ParseEndpoint(options.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		endpoint: endpoint, credential: options.Credential, correlation: uuid.NewString(),
+		pacer: newPacer(), contact: &contact{}, registering: &registrar{},
+	}
+	transport := options.Transport
+	if transport == nil {
+		transport = networkTransport()
+	}
+	// The token comes after the pacer, as it could expire during a long wait.
+	policies := []policy.Policy{c.pacer, &bearer{options.Credential, options.Scope}, runtime.NewRequestIDPolicy()}
+	if options.Debug != nil {
+		policies = append(policies, &debugLog{write: options.Debug, mask: options.Mask})
+	}
+	c.pipeline = runtime.NewPipeline("aksrest", options.Version, runtime.PipelineOptions{PerRetry: append(policies, c.contact)}, &policy.ClientOptions{
+		// azcore's retries give up on a long Retry-After, and resend writes without looking.
+		Retry:     policy.RetryOptions{MaxRetries: -1},
+		Transport: &http.Client{Transport: transport, CheckRedirect: c.checkRedirect},
+	})
+	return c, nil
+}
+
+func networkTransport() http.RoundTripper {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = 64
+	// Without pings, a dead HTTP/2 connection would stall every retry too.
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
+	return transport
+}
+
+func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
+	if !c.owns(next.URL) || next.Method != via[0].Method || len(via) > 5 {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+func (c *Client) owns(address *url.URL) bool { return SameOrigin(address, c.endpoint.String()) }
+
+// SameOrigin tells whether a URL has an endpoint's own scheme, host and port.
+func SameOrigin(address *url.URL, endpoint string) bool {
+	own, err := url.Parse(endpoint)
+	return err == nil && address.User == nil && origin(address) == origin(own)
+}
+
+func origin(address *url.URL) string {
+	port := address.Port()
+	if port == "" {
+		port = map[string]string{"http": "80", "https": "443"}[address.Scheme]
+	}
+	return address.Scheme + "://" + net.JoinHostPort(strings.ToLower(address.Hostname()), port)
+}
+
+// Resolve makes a path absolute, and refuses a URL that is not the endpoint's.
+// A URL comes back byte for byte, as a signature may cover it.
+func (c *Client) Resolve(address string) (string, error) {
+	if strings.HasPrefix(address, "/") {
+		address = c.endpoint.String() + address
+	}
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "", fault.Newf(fault.Failed, "%s is not a valid URL", withoutQuery(address))
+	}
+	if !c.owns(parsed) {
+		return "", fault.Newf(fault.Failed, "%s://%s is not the endpoint %s, so it gets no token", parsed.Scheme, parsed.Host, c.endpoint)
+	}
+	return address, nil
+}
+
+// Request is one call.
+type Request struct {
+	Method  string
+	URL     string // a path with its query, or a URL of the endpoint
+	Headers map[string]string
+	Body    []byte
+	// Reads marks a POST that changes nothing, such as a call for credentials.
+	Reads   bool
+	Urgency Urgency
+}
+
+func (r Request) writes() bool {
+	return !r.Reads && r.Method != http.MethodGet && r.Method != http.MethodHead
+}
+
+// Response is an answer with a status below 300.
+type Response struct {
+	Status        int
+	Header        http.Header
+	Raw           []byte
+	Tree          any // nil when the body is empty or not JSON
+	RequestID     string
+	CorrelationID string
+}
+
+// Object gives the body if it is a JSON object, and else nil.
+func (r *Response) Object() body.Object {
+	object, _ := r.Tree.(body.Object)
+	return object
+}
+
+// Send makes one try, apart from renewing a stale token and, for a write,
+// registering its provider. Whatever Azure or the network did wrong is an *Error.
+func (c *Client) Send(ctx context.Context, request Request) (*Response, error) {
+	var pause Backoff
+	for renewals, registrations := 0, 0; ; {
+		response, token, err := c.exchange(ctx, request)
+		failure, _ := errors.AsType[*Error](err)
+		switch {
+		case failure == nil:
+			return response, err
+		case failure.Status == http.StatusUnauthorized && renewals < failure.renewals():
+			if renewals++; renewals > 1 {
+				if err := pause.Wait(ctx, err); err != nil {
+					return nil, err
+				}
+			}
+			if cache, ok := c.credential.(interface{ Invalidate(token string) }); ok {
+				cache.Invalidate(token)
+			}
+		case failure.IsUnregistered() && request.writes() && registrations < 3:
+			registrations++
+			if err := c.register(ctx, request.URL, failure); err != nil {
+				return nil, err
+			}
+		default:
+			return nil, err
+		}
+	}
+}
+
+// exchange gives the answer and the token that was sent for it.
+func (c *Client) exchange(ctx context.Context, request Request) (*Response, string, error) {
+	address, err := c.Resolve(request.URL)
+	if err != nil {
+		return nil, "", err
+	}
+	prepared, err := c.prepare(ctx, request, address)
+	if err != nil {
+		return nil, "", err
+	}
+	raw, err := c.pipeline.Do(prepared)
+	if err != nil {
+		return nil, "", c.explainTransport(ctx, request, err)
+	}
+	defer raw.Body.Close()
+	response := &Response{Status: raw.StatusCode, Header: raw.Header, RequestID: raw.Header.Get("x-ms-request-id"), CorrelationID: c.correlation}
+	if id := raw.Header.Get("x-ms-correlation-request-id"); id != "" {
+		response.CorrelationID = id
+	}
+	if response.Raw, err = runtime.Payload(raw); err != nil {
+		return nil, "", c.explainTransport(ctx, request, err)
+	}
+	response.Tree, _ = body.Decode(bytes.TrimPrefix(response.Raw, []byte("\ufeff"))) // Raw tells what is not JSON
+	if raw.StatusCode < http.StatusMultipleChoices {
+		return response, "", nil
+	}
+	failure := newError(request, response)
+	c.pacer.obey(prepared.Raw(), failure)
+	return nil, strings.TrimPrefix(raw.Request.Header.Get("Authorization"), "Bearer "), failure.classify()
+}
+
+func (c *Client) prepare(ctx context.Context, request Request, address string) (*policy.Request, error) {
+	prepared, err := runtime.NewRequest(ctx, request.Method, address)
+	if err != nil {
+		return nil, fault.Usagef("cannot make a request to %s", withoutQuery(address))
+	}
+	if request.Body != nil {
+		if err := prepared.SetBody(streaming.NopCloser(bytes.NewReader(request.Body)), "application/json"); err != nil {
+			return nil, err
+		}
+	}
+	header := prepared.Raw().Header
+	header.Set("Accept", "application/json")
+	header.Set("x-ms-correlation-request-id", c.correlation)
+	for name, value := range request.Headers {
+		// Written directly, to keep the name's case as typed.
+		header.Del(name)
+		header[name] = []string{value}
+	}
+	prepared.SetOperationValue(request.Urgency)
+	return prepared, nil
+}
+
+func withoutQuery(address string) string {
+	path, _, _ := strings.Cut(address, "?")
+	return path
+}

@@ -1,0 +1,98 @@
+package arm
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"aksrest/internal/body"
+)
+
+const masked = "***"
+
+// debugLog writes each exchange, without tokens, secrets and URL signatures.
+type debugLog struct {
+	write func(string)
+	mask  func(any) any
+}
+
+func (d *debugLog) Do(request *policy.Request) (*http.Response, error) {
+	raw := request.Raw()
+	var sent []byte
+	if stream := request.Body(); stream != nil {
+		sent, _ = io.ReadAll(stream) // it is in memory
+		if err := request.RewindBody(); err != nil {
+			return nil, err
+		}
+	}
+	address := maskURL(raw.URL.String())
+	d.exchange("> "+raw.Method+" "+address, ">", raw.Header, sent)
+	start := time.Now()
+	response, err := request.Next()
+	took := time.Since(start).Round(time.Millisecond)
+	if err != nil {
+		d.write(fmt.Sprintf("< no answer after %s for %s %s", took, raw.Method, address))
+		return nil, err
+	}
+	received, _ := runtime.Payload(response) // the caller meets the same error
+	d.exchange(fmt.Sprintf("< %d after %s for %s %s", response.StatusCode, took, raw.Method, address), "<", response.Header, received)
+	return response, nil
+}
+
+func (d *debugLog) exchange(first, arrow string, header http.Header, payload []byte) {
+	d.write(first)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		shown := d.mask(maskURLs(body.Object{name: strings.Join(header[name], ", ")})).(body.Object)[name]
+		if strings.Contains(strings.ToLower(name), "authorization") {
+			shown = masked
+		}
+		d.write(fmt.Sprintf("%s %s: %s", arrow, name, shown))
+	}
+	if tree, err := body.Decode(payload); err == nil {
+		d.write(arrow + " " + string(body.Encode(d.mask(maskURLs(tree)))))
+	} else if len(payload) > 0 {
+		d.write(fmt.Sprintf("%s (%d bytes that are not JSON)", arrow, len(payload)))
+	}
+}
+
+func maskURLs(tree any) any {
+	switch value := tree.(type) {
+	case body.Object:
+		for key, member := range value {
+			value[key] = maskURLs(member)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = maskURLs(item)
+		}
+	case string:
+		if strings.HasPrefix(value, "http") || strings.HasPrefix(value, "/") {
+			return maskURL(value)
+		}
+	}
+	return tree
+}
+
+// maskURL keeps only the query values that are known to be harmless.
+func maskURL(address string) string {
+	path, query, found := strings.Cut(address, "?")
+	if !found {
+		return address
+	}
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		name, _, _ := strings.Cut(pair, "=")
+		if plain, _ := url.QueryUnescape(name); plain != "api-version" && plain != "$filter" {
+			pairs[i] = name + "=" + masked
+		}
+	}
+	return path + "?" + strings.Join(pairs, "&")
+}

@@ -1,0 +1,182 @@
+package arm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+)
+
+// Error is a refusal, a failed operation, or a request that got no answer.
+type Error struct {
+	Method, Path  string
+	Status        int // zero when no answer came, or an operation failed
+	Code, Message string
+	Details       []string // nested causes, indented by depth
+	RequestID     string
+	CorrelationID string
+	RetryAfter    time.Duration
+
+	outcome  string        // of a failed operation
+	opaque   bool          // the answer was not ARM's JSON
+	patience time.Duration // if set, the longest that is worth waiting before another try
+}
+
+func newError(request Request, response *Response) *Error {
+	e := &Error{
+		Method: request.Method, Path: withoutQuery(request.URL), Status: response.Status,
+		RequestID: response.RequestID, CorrelationID: response.CorrelationID, RetryAfter: retryAfter(response.Header),
+	}
+	e.read(response.Object())
+	switch {
+	case response.Status < http.StatusBadRequest:
+		e.Message = "a redirect that is not followed, as it leads to another host or method"
+	case e.Code == "" && e.Message == "":
+		e.Message, e.opaque = http.StatusText(response.Status), response.Tree == nil && len(response.Raw) > 0
+	}
+	return e
+}
+
+// read takes an error in either shape: ARM wraps it, and AKS does not.
+func (e *Error) read(tree body.Object) {
+	if wrapped := body.Get[body.Object](tree, "error"); wrapped != nil {
+		tree = wrapped
+	}
+	e.Code, e.Message = body.Get[string](tree, "code"), describe(tree)
+	e.readDetails(tree, "")
+}
+
+func (e *Error) readDetails(tree body.Object, indent string) {
+	const mostDetails = 20
+	for _, detail := range body.Items[body.Object](tree, "details") {
+		if len(e.Details) < mostDetails {
+			e.Details = append(e.Details, indent+joinNonEmpty(body.Get[string](detail, "code"), describe(detail)))
+			e.readDetails(detail, indent+"  ")
+		}
+	}
+	if inner := body.Get[body.Object](tree, "innererror"); inner["code"] != nil || inner["message"] != nil {
+		e.readDetails(body.Object{"details": []any{inner}}, indent)
+	}
+}
+
+func describe(tree body.Object) string {
+	message := strings.TrimSpace(body.Get[string](tree, "message"))
+	for _, key := range []string{"target", "subcode"} {
+		if value := body.Get[string](tree, key); value != "" {
+			message += fmt.Sprintf(" (%s: %s)", key, value)
+		}
+	}
+	return message
+}
+
+func joinNonEmpty(code, message string) string {
+	if code == "" || message == "" {
+		return code + message
+	}
+	return code + ": " + message
+}
+
+// OperationError makes an error of the reason that a status or a resource gives for a bad end.
+func OperationError(outcome string, reason body.Object, write *Response) error {
+	e := &Error{outcome: outcome}
+	e.read(reason)
+	if write != nil {
+		e.RequestID, e.CorrelationID = write.RequestID, write.CorrelationID
+	}
+	return e.classify()
+}
+
+// Brief says in a few words what went wrong, for a line of progress.
+func (e *Error) Brief() string {
+	switch {
+	case e.Status == http.StatusTooManyRequests:
+		return "throttled by Azure (" + cmp.Or(e.Code, "429") + ")"
+	case e.Cure() == AfterIdle:
+		return "another operation is in progress (" + e.Code + ")"
+	case e.Status == 0 && e.outcome == "":
+		return firstLine(e.Message)
+	case e.Status == 0:
+		return e.Code
+	default:
+		return strings.TrimSpace(strconv.Itoa(e.Status) + " " + cmp.Or(e.Code, firstLine(e.Message)))
+	}
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+func (e *Error) Error() string {
+	var text strings.Builder
+	switch {
+	case e.outcome != "":
+		fmt.Fprintf(&text, "the operation ended %s: %s", e.outcome, cmp.Or(joinNonEmpty(e.Code, e.Message), "Azure gave no reason"))
+	case e.Status == 0:
+		fmt.Fprintf(&text, "%s %s: %s", e.Method, e.Path, e.Message)
+	default:
+		fmt.Fprintf(&text, "Azure answered %s with %d %s", e.Method, e.Status, joinNonEmpty(e.Code, e.Message))
+	}
+	for _, detail := range e.Details {
+		text.WriteString("\n- " + detail)
+	}
+	if e.RequestID != "" {
+		text.WriteString("\nrequest id: " + e.RequestID)
+	}
+	if e.CorrelationID != "" {
+		text.WriteString("\ncorrelation id: " + e.CorrelationID)
+	}
+	return text.String()
+}
+
+// HasCode tells whether the code is one of some; Azure's spellings vary in case.
+func (e *Error) HasCode(codes ...string) bool {
+	for _, code := range codes {
+		if strings.EqualFold(e.Code, code) {
+			return true
+		}
+	}
+	return false
+}
+
+// AsError gives the *Error in err, or an empty one that matches nothing.
+func AsError(err error) *Error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
+	}
+	return &Error{outcome: "unknown"}
+}
+
+func (e *Error) classify() error {
+	class := fault.Failed
+	switch {
+	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden && !e.isPolicyOrQuota():
+		class = fault.Denied
+	case e.Status == http.StatusNotFound && !e.opaque && e.Cure() == Never:
+		class = fault.NotFound
+	}
+	return fault.Newf(class, "%w", e).WithHint("%s", e.nextStep())
+}
+
+// retryAfter reads the three headers that can ask for a pause; 0 means none did.
+func retryAfter(header http.Header) time.Duration {
+	const longest = 24 * time.Hour
+	for _, form := range []struct {
+		name string
+		unit time.Duration
+	}{{"Retry-After-Ms", time.Millisecond}, {"x-ms-retry-after-ms", time.Millisecond}, {"Retry-After", time.Second}} {
+		if count, err := strconv.ParseFloat(header.Get(form.name), 64); err == nil && count > 0 {
+			return time.Duration(min(count*float64(form.unit), float64(longest)))
+		}
+	}
+	if moment, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(time.Until(moment), 0)
+	}
+	return 0
+}
