@@ -59,15 +59,43 @@ func Merge(target, patch Object, namedList string) {
 }
 
 func mergeByName(items, patches []any) []any {
+	named := ByName(items)
 	for _, patch := range patches {
 		fields, _ := patch.(Object)
-		if i := IndexOf(items, "name", fields["name"]); i >= 0 {
-			Merge(items[i].(Object), fields, "")
-		} else {
-			items = append(items, Clone(patch))
+		name := Text(fields["name"])
+		if item := named[name]; item != nil {
+			Merge(item, fields, "")
+			continue
+		}
+		added := Clone(patch)
+		if items = append(items, added); name != "" {
+			named[name] = added.(Object)
 		}
 	}
 	return items
+}
+
+// ByName indexes the objects of a list by their "name". Of two, the first wins.
+func ByName(items []any) map[string]Object {
+	named := make(map[string]Object, len(items))
+	for _, item := range slices.Backward(items) {
+		if fields, _ := item.(Object); Text(fields["name"]) != "" {
+			named[Text(fields["name"])] = fields
+		}
+	}
+	return named
+}
+
+// Text gives a scalar as it reads without quotes, and "" for anything else.
+func Text(scalar any) string {
+	switch value := scalar.(type) {
+	case string:
+		return value
+	case nil, Object, []any:
+		return ""
+	default:
+		return fmt.Sprint(value)
+	}
 }
 
 // IndexOf finds the first object whose member key reads as value does, or gives -1.
@@ -77,7 +105,7 @@ func IndexOf(items []any, key string, value any) int {
 	}
 	return slices.IndexFunc(items, func(item any) bool {
 		fields, _ := item.(Object)
-		return fields[key] != nil && fmt.Sprint(fields[key]) == fmt.Sprint(value)
+		return fields[key] != nil && Text(fields[key]) == Text(value)
 	})
 }
 
@@ -126,7 +154,7 @@ func set(tree any, path Path, depth int, value any) (any, error) {
 	if tree == nil {
 		fields = Object{}
 	} else if !ok {
-		return nil, fmt.Errorf("%s is %s, which has no members", path[:depth], Brief(tree))
+		return nil, fmt.Errorf("%s is not an object, so it has no members", path[:depth])
 	}
 	child, err := set(fields[path[depth].Key], path, depth+1, value)
 	if err == nil {

@@ -31,7 +31,7 @@ type Path []Step
 
 // Keys makes a Path from plain keys joined by dots.
 func Keys(keys string) Path {
-	var path Path
+	path := make(Path, 0, strings.Count(keys, ".")+1)
 	for key := range strings.SplitSeq(keys, ".") {
 		path = append(path, Step{Key: key})
 	}

@@ -1,8 +1,8 @@
 package body
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"aksrest/internal/document"
@@ -29,15 +29,19 @@ func NewTemplate(root *document.Node) (*Template, error) {
 	return template, template.scan(root)
 }
 
+// scan stops at the first fault.
 func (t *Template) scan(node *document.Node) error {
-	err := t.scanText(node.Text, node.Origin)
 	for _, item := range node.Items {
-		err = errors.Join(err, t.scan(item))
+		if err := t.scan(item); err != nil {
+			return err
+		}
 	}
 	for _, field := range node.Fields {
-		err = errors.Join(err, t.scanText(field.Key, field.Origin), t.scan(field.Value))
+		if err := cmp.Or(t.scanText(field.Key, field.Origin), t.scan(field.Value)); err != nil {
+			return err
+		}
 	}
-	return err
+	return t.scanText(node.Text, node.Origin)
 }
 
 func (t *Template) scanText(text string, origin fault.Origin) error {
@@ -46,7 +50,7 @@ func (t *Template) scanText(text string, origin fault.Origin) error {
 	}
 	parts, err := SplitText(text)
 	if err != nil {
-		return fault.Usagef("%s: %w", Brief(text), err).At(origin).WithHint("write $${ for a literal ${")
+		return fault.Usagef("%w", err).At(origin).WithHint("write $${ for a literal ${")
 	}
 	for _, part := range parts {
 		if _, known := t.Names[part.Text]; part.Placeholder && !known {
@@ -59,9 +63,13 @@ func (t *Template) scanText(text string, origin fault.Origin) error {
 // Render fills the placeholders once, on the parsed tree, so that no value can
 // change the structure. What is unset is dropped, with whatever that empties.
 // whole fills a string that is one placeholder, and spliced any longer one.
+// A tree that outgrows MaxSize is given up at once, with ErrTooLarge.
 func (t *Template) Render(whole, spliced Values) (Object, error) {
 	r := renderer{whole: whole, spliced: spliced}
 	tree, _ := r.object(t.root)
+	if r.size > MaxSize {
+		return Object{}, fault.Usagef("%w", ErrTooLarge).At(t.root.Origin).WithHint("shorten the template, or the values that it repeats")
+	}
 	if tree == nil {
 		tree = Object{}
 	}
@@ -71,10 +79,19 @@ func (t *Template) Render(whole, spliced Values) (Object, error) {
 type renderer struct {
 	whole, spliced Values
 	errs           []error
+	size           int // at most that of the tree so far
+}
+
+// fits counts bytes that are about to be added.
+func (r *renderer) fits(size int) bool {
+	r.size += size
+	return r.size <= MaxSize
 }
 
 func (r *renderer) value(node *document.Node) (any, bool) {
 	switch {
+	case r.size > MaxSize:
+		return nil, false
 	case node.Kind == document.Object:
 		return r.object(node)
 	case node.Kind == document.List:
@@ -86,11 +103,14 @@ func (r *renderer) value(node *document.Node) (any, bool) {
 		}
 		return items, len(items) > 0 || len(node.Items) == 0
 	case node.Kind != document.String || !strings.Contains(node.Text, "${"):
-		return FromNode(node), true
+		return FromNode(node), r.fits(len(node.Text))
 	}
 	if name, whole := wholePlaceholder(node.Text); whole {
 		value, set := r.whole(name)
-		return Clone(value), set
+		if !set || !r.fits(Size(value)) {
+			return nil, false
+		}
+		return Clone(value), true
 	}
 	return r.splice(node.Text, node.Origin), true
 }
@@ -130,23 +150,55 @@ func (r *renderer) splice(text string, origin fault.Origin) string {
 	parts, _ := SplitText(text) // NewTemplate has checked the syntax
 	var spliced strings.Builder
 	for _, part := range parts {
-		if !part.Placeholder {
-			spliced.WriteString(part.Text)
-			continue
+		piece := part.Text
+		if part.Placeholder {
+			piece = r.piece(part.Text, origin)
 		}
-		value, set := r.spliced(part.Text)
-		switch value.(type) {
-		case Object, []any:
-			r.errs = append(r.errs, fault.Usagef("${%s} is a list or an object, so it cannot stand inside %s", part.Text, Brief(text)).
-				At(origin).WithHint(`give it a string of its own: "${%s}"`, part.Text))
+		if !r.fits(len(piece)) {
+			break
 		}
-		if !set {
-			r.errs = append(r.errs, fault.Usagef("${%s} is not set, and %s needs it", part.Text, Brief(text)).
-				At(origin).WithHint("give it by its flag, or as --var %s=VALUE", part.Text))
-		}
-		fmt.Fprint(&spliced, value)
+		spliced.WriteString(piece)
 	}
 	return spliced.String()
+}
+
+// piece gives the text of a placeholder inside a longer string.
+func (r *renderer) piece(name string, origin fault.Origin) string {
+	const mostErrors = 100
+	value, set := r.spliced(name)
+	if len(r.errs) >= mostErrors {
+		return Text(value)
+	}
+	switch value.(type) {
+	case Object, []any:
+		r.errs = append(r.errs, fault.Usagef("${%s} is a list or an object, so it cannot stand inside a longer string", name).
+			At(origin).WithHint(`give it a string of its own: "${%s}"`, name))
+	}
+	if !set || value == nil {
+		r.errs = append(r.errs, fault.Usagef("${%s} is not set, and the longer string that it stands in needs it", name).
+			At(origin).WithHint("give it by its flag, or as --var %s=VALUE", name))
+	}
+	return Text(value)
+}
+
+// Place gives the path of the first string that is the placeholder name and no more, or nil.
+func (t *Template) Place(name string) Path { return place(t.root, "${"+name+"}", nil) }
+
+func place(node *document.Node, text string, path Path) Path {
+	for i, item := range node.Items {
+		if found := place(item, text, path.Index(i)); found != nil {
+			return found
+		}
+	}
+	for _, field := range node.Fields {
+		if found := place(field.Value, text, path.Key(field.Key)); found != nil {
+			return found
+		}
+	}
+	if node.Text == text {
+		return path
+	}
+	return nil
 }
 
 // Source tells what put the value at path there: a placeholder, with the rest

@@ -1,4 +1,4 @@
-// Package body renders, overlays and compares JSON trees. It knows nothing of Azure.
+// Package body renders and overlays JSON trees. It knows nothing of Azure.
 //
 // A tree is made of Object, []any, string, bool, json.Number and nil.
 package body
@@ -43,12 +43,17 @@ func Encode(tree any) []byte {
 
 // Brief gives a value as JSON short enough for a message.
 func Brief(tree any) string {
-	const longest = 120
-	text := []rune(string(Encode(tree)))
-	if len(text) > longest {
-		return string(text[:longest]) + "…"
+	return Clip(string(Encode(tree)), 120)
+}
+
+// Clip cuts text that has more than longest characters, and marks the cut.
+func Clip(text string, longest int) string {
+	for at := range text {
+		if longest--; longest < 0 {
+			return text[:at] + "…"
+		}
 	}
-	return string(text)
+	return text
 }
 
 // Clone copies a tree.

@@ -17,7 +17,7 @@ func Words(node *document.Node) []*document.Node {
 	return []*document.Node{node}
 }
 
-func (r reader) collection(node *document.Node) (any, bool) {
+func (r *reader) collection(node *document.Node) (any, bool) {
 	if r.decl.Type == Map || r.decl.Type == Pairs {
 		pairs := body.Object{}
 		for _, word := range Words(node) {
@@ -28,6 +28,7 @@ func (r reader) collection(node *document.Node) (any, bool) {
 	items := []any{}
 	for _, word := range Words(node) {
 		switch {
+		case word.Kind == document.String && strings.TrimSpace(word.Text) == "", word.Kind == document.Null:
 		case r.decl.Type == Records:
 			items = append(items, r.record(word))
 		case r.decl.Type == Taints && word.Kind == document.Object:
@@ -41,20 +42,20 @@ func (r reader) collection(node *document.Node) (any, bool) {
 
 func isSeparator(c rune) bool { return c == ',' || unicode.IsSpace(c) }
 
-func (r reader) addItems(items []any, word *document.Node) []any {
+func (r *reader) addItems(items []any, word *document.Node) []any {
 	text, _ := r.text(word)
 	for piece := range strings.FieldsFuncSeq(text, isSeparator) {
 		item, hint := r.decl.enum(piece)
 		if hint != "" {
 			r.refuse(word, hint, "%q is not valid", piece)
-		} else if !slices.Contains(items, item) {
+		} else {
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
-func (r reader) taint(node *document.Node) string {
+func (r *reader) taint(node *document.Node) string {
 	parts := r.members(node, "key", "value", "effect")
 	if parts["value"] == "" {
 		return parts["key"] + ":" + parts["effect"]
@@ -63,7 +64,7 @@ func (r reader) taint(node *document.Node) string {
 }
 
 // members reads an object whose keys are known and whose values are scalars.
-func (r reader) members(node *document.Node, known ...string) map[string]string {
+func (r *reader) members(node *document.Node, known ...string) map[string]string {
 	members := map[string]string{}
 	for _, field := range node.Fields {
 		if !slices.Contains(known, field.Key) {
@@ -80,7 +81,7 @@ type Record struct {
 	Node    *document.Node
 }
 
-func (r reader) record(word *document.Node) Record {
+func (r *reader) record(word *document.Node) Record {
 	if word.Kind == document.Object {
 		return Record{Members: r.members(word, r.decl.Values...), Node: word}
 	}
@@ -95,7 +96,7 @@ func (r reader) record(word *document.Node) Record {
 	return r.record(object)
 }
 
-func (r reader) addPairs(pairs body.Object, word *document.Node) {
+func (r *reader) addPairs(pairs body.Object, word *document.Node) {
 	if word.Kind == document.Object {
 		for _, field := range word.Fields {
 			if text, _ := r.text(field.Value); field.Value.Kind == document.Null {
@@ -125,7 +126,7 @@ func (r reader) addPairs(pairs body.Object, word *document.Node) {
 	}
 }
 
-func (r reader) pairValue(text string) any {
+func (r *reader) pairValue(text string) any {
 	if r.decl.Type == Pairs {
 		return body.Loose(text)
 	}

@@ -74,7 +74,7 @@ type Decl struct {
 	Implies map[string]string `json:"implies"`
 	// Defaults gives other parameters a default.
 	Defaults map[string]string `json:"defaults"`
-	// Needs lists the parameters that must be on for this one to mean anything at create.
+	// Needs lists the parameters that must be on, or whose fields must be set, for this one to mean anything at create.
 	Needs []string `json:"needs"`
 	// Note says what the parameter leaves for the user to do.
 	Note string `json:"note"`

@@ -52,16 +52,16 @@ func statedAt(node *document.Node, err error) error {
 	return fault.Usagef("%w", err).At(node.Origin)
 }
 
-func (r reader) object(node *document.Node) (any, bool) {
+func (r *reader) object(node *document.Node) (any, bool) {
 	root, err := Document(node)
 	if err != nil {
-		r.findings.Add(err)
+		r.fail(err)
 		return nil, false
 	}
 	return root, true
 }
 
-func (r reader) file(node *document.Node) (any, bool) {
+func (r *reader) file(node *document.Node) (any, bool) {
 	if r.decl.Type == Object {
 		return r.object(node)
 	}
@@ -73,7 +73,7 @@ func (r reader) file(node *document.Node) (any, bool) {
 			return nil, false
 		}
 		if text, err = document.ReadText(Path(node)); err != nil {
-			r.findings.Add(statedAt(node, err))
+			r.fail(statedAt(node, err))
 			return nil, false
 		}
 	}

@@ -1,6 +1,7 @@
 package param
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"aksrest/internal/body"
 	"aksrest/internal/document"
 	"aksrest/internal/fault"
 )
@@ -17,10 +19,11 @@ type reader struct {
 	decl     *Decl
 	key      string
 	findings *fault.Findings
+	refused  bool
 }
 
 // read gives the value, and false when it is unset or has been refused.
-func (r reader) read(node *document.Node) (any, bool) {
+func (r *reader) read(node *document.Node) (any, bool) {
 	switch {
 	case node.Kind == document.Null:
 		return nil, false
@@ -41,13 +44,13 @@ func (r reader) read(node *document.Node) (any, bool) {
 	}
 	data, hint := r.decl.scalar(strings.TrimSpace(text))
 	if hint != "" {
-		r.refuse(node, hint, "%q is not valid", text)
+		r.refuse(node, hint, "%s is not valid", body.Brief(text))
 	}
 	return data, hint == ""
 }
 
 // text gives a scalar's source text.
-func (r reader) text(node *document.Node) (string, bool) {
+func (r *reader) text(node *document.Node) (string, bool) {
 	switch {
 	case node.Kind == document.List || node.Kind == document.Object:
 		r.refuse(node, "give a single value", "a list or an object does not belong here")
@@ -61,7 +64,7 @@ func (r reader) text(node *document.Node) (string, bool) {
 	return "", false
 }
 
-func (r reader) problem(node *document.Node, hint, format string, args ...any) error {
+func (r *reader) problem(node *document.Node, hint, format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
 	if node.Origin.File != "" {
 		message = r.key + ": " + message
@@ -69,8 +72,13 @@ func (r reader) problem(node *document.Node, hint, format string, args ...any) e
 	return fault.Usagef("%s", message).At(node.Origin).WithHint("%s", hint)
 }
 
-func (r reader) refuse(node *document.Node, hint, format string, args ...any) {
-	r.findings.Add(r.problem(node, hint, format, args...))
+func (r *reader) refuse(node *document.Node, hint, format string, args ...any) {
+	r.fail(r.problem(node, hint, format, args...))
+}
+
+func (r *reader) fail(err error) {
+	r.refused = true
+	r.findings.Add(err)
 }
 
 // scalar reads text that is not blank. A hint means that it is not valid.
@@ -91,7 +99,7 @@ func (d *Decl) scalar(text string) (data any, hint string) {
 	case Size:
 		return gigabytes(text)
 	case Version:
-		return strings.TrimLeft(text[:1], "vV") + text[1:], ""
+		return cmp.Or(strings.TrimLeft(text[:1], "vV")+text[1:], text), ""
 	case Location:
 		return ShortLocation(text), ""
 	case ID:
@@ -153,7 +161,11 @@ func ParseNumber(text string) (json.Number, bool) {
 	if digits = strings.TrimLeft(digits, "0"); digits == "" || digits[0] < '0' || digits[0] > '9' {
 		digits = "0" + digits
 	}
-	return json.Number(sign + digits), json.Valid([]byte(digits))
+	// JSON would let white space follow.
+	if strings.TrimSpace(digits) != digits || !json.Valid([]byte(digits)) {
+		return "", false
+	}
+	return json.Number(sign + digits), true
 }
 
 // ParseSwitch reads true or false, in the spellings of az and of pipelines.

@@ -2,6 +2,7 @@ package param
 
 import (
 	"maps"
+	"slices"
 
 	"aksrest/internal/body"
 	"aksrest/internal/document"
@@ -15,6 +16,8 @@ type Value struct {
 	Intent any // the stated part of Data, where the rest is defaults
 	Origin fault.Origin
 	Node   *document.Node // as the user wrote it, if they did; for a file, its content
+	// Refused is set when what the user stated has been reported as invalid. The rest is as if they had not.
+	Refused bool
 }
 
 // Values holds the parameters that are set, by name.
@@ -53,6 +56,7 @@ func (v Values) Derive(name string, data any, from string) {
 func (s *Set) Read(fields []document.Field, stage Stage, findings *fault.Findings) (Values, []document.Field) {
 	values := make(Values, len(fields)+4)
 	var overlays []document.Field
+	var refused []string
 	for _, field := range fields {
 		decl := s.Find(field.Key)
 		switch {
@@ -61,8 +65,8 @@ func (s *Set) Read(fields []document.Field, stage Stage, findings *fault.Finding
 		case decl.Type == Overlay || decl.Type == Overlays:
 			field.Key = decl.Name
 			overlays = append(overlays, field)
-		default:
-			values.read(decl, field, findings)
+		case !values.read(decl, field, findings):
+			refused = append(refused, decl.Name)
 		}
 	}
 	for _, decl := range s.Decls {
@@ -72,8 +76,13 @@ func (s *Set) Read(fields []document.Field, stage Stage, findings *fault.Finding
 	}
 	for _, decl := range s.Decls {
 		if values.Stated(decl.Name) && values.On(decl.Name) {
-			s.follow(decl, values, stage, findings)
+			s.follow(decl, values, findings)
 		}
+	}
+	for _, name := range refused {
+		value := values[name]
+		value.Refused = true
+		values[name] = value
 	}
 	return values, overlays
 }
@@ -84,14 +93,16 @@ func UnknownKey(field document.Field, known []string) error {
 		WithHint("did you mean %q?", fault.Nearest(field.Key, known))
 }
 
-func (v Values) read(decl *Decl, field document.Field, findings *fault.Findings) {
-	data, set := reader{decl: decl, key: field.Key, findings: findings}.read(field.Value)
+// read takes in one stated key, and tells whether its value is valid.
+func (v Values) read(decl *Decl, field document.Field, findings *fault.Findings) bool {
+	r := reader{decl: decl, key: field.Key, findings: findings}
+	data, set := r.read(field.Value)
 	earlier := v[decl.Name]
 	if !set {
 		if !decl.Type.TakesWords() {
 			delete(v, decl.Name)
 		}
-		return
+		return !r.refused
 	}
 	if on, isSwitch := data.(bool); isSwitch {
 		data = on != (field.Key == decl.Off)
@@ -107,21 +118,31 @@ func (v Values) read(decl *Decl, field document.Field, findings *fault.Findings)
 		data, node = body.FromNode(root), root
 	}
 	v[decl.Name] = Value{Data: data, Stated: true, Origin: field.Value.Origin, Node: node}
+	return !r.refused
 }
 
+// combine joins two statements of a list or map; earlier may be nil. A list keeps each word once.
 func combine(earlier, later any) any {
-	switch earlier := earlier.(type) {
-	case []any:
-		return append(earlier, later.([]any)...)
-	case map[string]any:
-		maps.Copy(earlier, later.(map[string]any))
-		return earlier
+	if pairs, isMap := earlier.(body.Object); isMap {
+		maps.Copy(pairs, later.(body.Object))
+		return pairs
 	}
-	return later
+	added, isList := later.([]any)
+	if !isList {
+		return later
+	}
+	items, _ := earlier.([]any)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(append([]any{}, items...), added...), func(item any) bool {
+		word, isWord := item.(string)
+		repeated := isWord && seen[word]
+		seen[word] = true
+		return repeated
+	})
 }
 
 // follow applies what a declaration says about other parameters.
-func (s *Set) follow(decl *Decl, values Values, stage Stage, findings *fault.Findings) {
+func (s *Set) follow(decl *Decl, values Values, findings *fault.Findings) {
 	for name, text := range decl.Implies {
 		if !values.Stated(name) {
 			values.Derive(name, s.Find(name).literal(text), decl.Name)
@@ -129,13 +150,6 @@ func (s *Set) follow(decl *Decl, values Values, stage Stage, findings *fault.Fin
 	}
 	for name, text := range decl.Defaults {
 		values.Default(name, s.Find(name).literal(text))
-	}
-	for _, name := range decl.Needs {
-		if stage == Create && !values.On(name) {
-			origin := values[decl.Name].Origin
-			findings.Add(fault.Usagef("%s needs %s", Spell(decl.Name, origin), Spell(name, origin)).At(origin).
-				WithHint("give both, or neither"))
-		}
 	}
 	if decl.Note != "" {
 		findings.Notef("%s: %s", decl.Name, decl.Note)
@@ -152,6 +166,6 @@ func Spell(name string, origin fault.Origin) string {
 
 // literal reads a value out of a declaration.
 func (d *Decl) literal(text string) any {
-	data, _ := reader{decl: d, findings: &fault.Findings{}}.read(document.Scalar(text, fault.Origin{}))
+	data, _ := d.scalar(text)
 	return data
 }

@@ -10,19 +10,13 @@ func arcKind() *Kind {
 		derive: deriveArc,
 		// A key is made only for a first connection, so it never differs.
 		ignores: func(_ *Resource, path body.Path, _ body.Object) bool {
-			return path[len(path)-1].Key == "agentPublicKeyCertificate"
+			return propertyAt(path) == "agentPublicKeyCertificate"
 		},
 	}
 }
 
 func deriveArc(d *draft) {
-	if d.values.Stated("disable-auto-upgrade") {
-		upgrade := "Enabled"
-		if d.values.On("disable-auto-upgrade") {
-			upgrade = "Disabled"
-		}
-		d.values.Derive("agent-auto-upgrade", upgrade, "disable-auto-upgrade")
-	}
+	d.deriveChoice("agent-auto-upgrade", "disable-auto-upgrade", "Disabled", "Enabled")
 	// Azure learns only that there is a proxy: its address may hold a password.
 	for _, name := range []string{"proxy-https", "proxy-http", "proxy-skip-range", "proxy-cert"} {
 		if d.values.On(name) {

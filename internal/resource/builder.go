@@ -44,6 +44,8 @@ type Builder struct {
 	resources []*Resource
 	byKey     map[string]*Resource
 	documents map[fileUse]loadedDocument
+	groups    map[string]bool // the invalid names that have been reported
+	gaveUp    bool
 }
 
 // Add builds a resource with those that come with it: pools and role assignments.
@@ -77,7 +79,7 @@ func (b *Builder) finish(d *draft) *Resource {
 	if d.kind.located && d.kind.Name != Group {
 		r.lookups = append(r.lookups, groupLocation(r.ID))
 	}
-	if d.kind.expand != nil {
+	if d.kind.expand != nil && !b.gaveUp {
 		d.kind.expand(d, r)
 	}
 	if d.kind.Name != Arc {
@@ -194,6 +196,10 @@ func (b *Builder) document(node *document.Node) *document.Node {
 	loaded, found := b.documents[use]
 	if !found || node.Kind != document.String {
 		loaded.root, loaded.err = param.Document(node)
+		if loaded.err == nil && body.LeastSize(loaded.root) > LargestBody {
+			loaded = loadedDocument{err: fault.Usagef("%w", body.ErrTooLarge).At(loaded.root.Origin).WithHint("shorten it")}
+			b.gaveUp = true
+		}
 		if b.documents == nil {
 			b.documents = map[fileUse]loadedDocument{}
 		}

@@ -25,16 +25,15 @@ type checker struct {
 	id         ID
 	apiVersion string
 	creating   bool
+	mayExist   bool        // it is created only if absent, and else changed
 	partial    bool        // the body is an update's intent, so absence means nothing
 	cluster    body.Object // a pool's cluster, if known
+	network    string      // the virtual network of that cluster's first subnet, once a rule has needed it
 	found      []problem
 }
 
 func (k *Kind) problems(tree body.Object, facts checker) []problem {
 	root := view{checker: &facts, tree: tree}
-	if k.Name != Group && k.Name != Grant && facts.creating {
-		checkGroupName(root, "", facts.id.Group)
-	}
 	if k.located {
 		checkTags(root)
 	}
@@ -86,7 +85,10 @@ func (v view) texts(keys string) []string { return body.Items[string](v.tree, ke
 func (v view) on(keys string) bool        { return body.Get[bool](v.tree, keys) }
 
 // off tells whether a switch is known not to be on.
-func (v view) off(keys string) bool { return v.lacks(keys) || v.has(keys) && !v.on(keys) }
+func (v view) off(keys string) bool {
+	value, _ := body.Find(v.tree, keys)
+	return value == false || v.lacks(keys)
+}
 
 func (v view) is(keys string, choices ...string) bool { return oneOf(v.text(keys), choices...) }
 
@@ -108,6 +110,14 @@ func (v view) refusef(keys, hint, format string, args ...any) {
 func (v view) warnf(keys, hint, format string, args ...any) {
 	v.refusef(keys, hint, format, args...)
 	v.found[len(v.found)-1].warning = true
+}
+
+// refuseNewf reports what Azure refuses only of a new resource.
+func (v view) refuseNewf(keys, hint, format string, args ...any) {
+	if v.creating {
+		v.refusef(keys, hint, format, args...)
+		v.found[len(v.found)-1].warning = v.mayExist
+	}
 }
 
 // member gives a view whose own path, "", is that of a map's member.
@@ -157,13 +167,16 @@ func keepOnly(text, allowed string) string {
 	}, text)
 }
 
-func checkGroupName(v view, keys, name string) {
+const (
+	badGroupName  = "%q is not a valid resource group name"
+	groupNameHint = "use 1 to 90 letters, digits and -_(). with no dot at the end"
+)
+
+func isGroupName(name string) bool {
 	isAllowed := func(c rune) bool {
-		return unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("-_().", c)
+		return unicode.In(c, unicode.Letter, unicode.Mark, unicode.Digit) || strings.ContainsRune("-_().", c)
 	}
-	if utf8.RuneCountInString(name) > 90 || strings.HasSuffix(name, ".") || strings.TrimFunc(name, isAllowed) != "" {
-		v.refusef(keys, "use 1 to 90 letters, digits and -_(). with no dot at the end", "%q is not a valid resource group name", name)
-	}
+	return utf8.RuneCountInString(name) <= 90 && !strings.HasSuffix(name, ".") && strings.TrimFunc(name, isAllowed) == ""
 }
 
 func checkDNSPrefix(v view) {

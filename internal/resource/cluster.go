@@ -24,7 +24,7 @@ func clusterKind() *Kind {
 		derive: deriveCluster, settle: settleCluster, check: checkCluster, expand: expandCluster,
 		fixed: isFixedInCluster, prepare: prepareCluster,
 		// Each pool is compared as a resource of its own.
-		ignores: func(_ *Resource, path body.Path, _ body.Object) bool { return path[len(path)-1].Key == poolProfilesKey },
+		ignores: func(_ *Resource, path body.Path, _ body.Object) bool { return propertyAt(path) == poolProfilesKey },
 	}
 }
 
@@ -32,19 +32,15 @@ func deriveCluster(d *draft) {
 	values := d.values
 	if values.Text("sku") == "Automatic" {
 		values.Default("tier", "Standard")
+	} else if values.On("enable-aad") {
+		values.Default("enable-azure-rbac", false)
 	}
 	if !values.On("fqdn-subdomain") {
 		values.Default("dns-name-prefix", defaultDNSPrefix(d.ID))
 	}
-	if values.Stated("enable-container-network-logs") {
-		state := "Disabled"
-		if values.On("enable-container-network-logs") {
-			state = "Enabled"
-		}
-		values.Derive("container-network-logs", state, "enable-container-network-logs")
-	}
-	const vault = "azure-keyvault-kms-key-vault-resource-id"
-	if values.On(vault) && values.Text("azure-keyvault-kms-key-vault-network-access") == "Public" && (!d.updating() || values.Stated("azure-keyvault-kms-key-vault-network-access")) {
+	d.deriveChoice("container-network-logs", "enable-container-network-logs", "Enabled", "Disabled")
+	const vault, access = "azure-keyvault-kms-key-vault-resource-id", "azure-keyvault-kms-key-vault-network-access"
+	if values.On(vault) && values.Text(access) == "Public" && (!d.updating() || values.Stated(access)) {
 		d.findings.Notef("the key vault is public, so its resource id is not sent")
 		delete(values, vault)
 	}
@@ -80,6 +76,7 @@ func deriveSSHKey(d *draft) {
 		key, err := document.ReadText(filepath.Join(home, ".ssh", "id_rsa.pub"))
 		if err != nil {
 			d.findings.Notef("there is no ~/.ssh/id_rsa.pub, and aksrest writes no keys: the nodes get no SSH key, and need none")
+			delete(values, "admin-username")
 		} else {
 			// Not stated: a rerun on another machine finds another key.
 			values.Default("ssh-key-value", strings.TrimSpace(key))
@@ -94,13 +91,10 @@ func deriveSSHKey(d *draft) {
 }
 
 func settleCluster(d *draft) {
-	intents := body.Get[[]any](d.intent, poolProfilesPath)
+	intents := body.ByName(body.Get[[]any](d.intent, poolProfilesPath))
 	for _, profile := range Profiles(d.body) {
-		var intent body.Object
-		if i := body.IndexOf(intents, "name", profile["name"]); i >= 0 {
-			intent = intents[i].(body.Object)
-		}
-		settlePool(d, body.Get[string](profile, "name"), profile, intent)
+		name := body.Text(profile["name"])
+		settlePool(d, name, profile, intents[name])
 	}
 	// Where an overlay asks for hyperscale, the default tier must not be what refuses it.
 	if _, stated := body.Find(d.intent, "sku.tier"); !stated && body.Get[string](d.body, "sku.tier") == "Free" &&
@@ -155,8 +149,8 @@ func isFixedInCluster(change Change, live body.Object) bool {
 	return change.under("extendedLocation")
 }
 
-func prepareCluster(update body.Object, changes []Change) {
-	prepareIdentity(update, changes)
+func prepareCluster(_ *Resource, update body.Object, changes []Change) {
+	prepareIdentity(update)
 	changed := func(keys string) bool {
 		return slices.ContainsFunc(changes, func(change Change) bool { return change.under("properties." + keys) })
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"aksrest/internal/body"
-	"aksrest/internal/document"
 	"aksrest/internal/fault"
 	"aksrest/internal/param"
 )
@@ -147,16 +146,25 @@ func (d *draft) offerProfiles(stubs []any) {
 		}
 		add(profiles, pool.body)
 		add(intents, pool.intent)
-		d.broken = d.broken || pool.broken
-		for name, value := range pool.headers {
-			d.headers = AddHeaders(d.headers, []document.Field{{Key: name, Value: document.Scalar(value, pool.Origin)}}, d.findings)
-		}
-		if d.apiVersion == "" {
-			d.apiVersion = pool.apiVersion
-		}
+		d.inherit(pool)
 	}
 	if !body.IsEmpty(profiles) {
 		d.values[poolProfilesParam] = param.Value{Data: profiles[poolProfilesKey], Intent: intents[poolProfilesKey], Stated: true}
+	}
+}
+
+// inherit takes over from an inline pool what is not in its properties.
+func (d *draft) inherit(pool *draft) {
+	d.broken, d.gappy = d.broken || pool.broken, d.gappy || pool.gappy
+	d.apiVersion = cmp.Or(d.apiVersion, pool.apiVersion)
+	for name, value := range pool.headers {
+		d.headers = addHeader(d.headers, name, value)
+	}
+	for _, key := range slices.Sorted(maps.Keys(pool.body)) {
+		if pool.kind.Fields().Child(key) == nil {
+			d.findings.Warn(fault.Usagef("%s is outside the pool's properties, and is not sent", key).
+				At(pool.originOf(body.Path{}.Key(key))).WithHint("put it under properties"))
+		}
 	}
 }
 
@@ -210,19 +218,21 @@ func onlyLabelsAndTaints(stated param.Values) bool {
 // pools change only through their own URLs.
 func expandPools(d *draft, cluster *Resource) []*Resource {
 	var pools []*Resource
-	intents := body.Get[[]any](cluster.Intent, poolProfilesPath)
+	intents := body.ByName(body.Get[[]any](cluster.Intent, poolProfilesPath))
 	for i, profile := range Profiles(cluster.Body) {
-		intent := body.Object{}
-		if at := body.IndexOf(intents, "name", profile["name"]); at >= 0 {
-			intent = intents[at].(body.Object)
-		}
+		intent := intents[body.Text(profile["name"])]
 		if profile["name"] == nil || d.updating() && len(intent) <= 1 {
 			continue
 		}
 		pool := d.poolOfProfile(cluster, profile, intent)
 		// A spec's own pools are to be there; a default one, or one from flags, only starts the cluster.
 		pool.Optional = i == 0 && !slices.ContainsFunc(d.Pools, func(in Input) bool { return in.ID.Name == pool.ID.Name }) && pool.Inline
-		pool.Origin = d.originOf(body.Keys(poolProfilesPath).Index(i))
+		if pool.Origin = d.Origin; i < mostPools { // finding it takes a search, and more pools are refused anyway
+			pool.Origin = d.originOf(body.Keys(poolProfilesPath).Index(i).Key("name"))
+		}
+		if d.builder.Unchecked || d.updating() { // else the rule on names has spoken
+			d.checkSegment("node pool", pool.ID.Name, pool.Origin)
+		}
 		if d.builder.byKey[pool.key()] == nil || len(d.Pools) > 0 { // in a body, a rule has reported a repeat
 			d.builder.insert(pool)
 		}
@@ -232,15 +242,15 @@ func expandPools(d *draft, cluster *Resource) []*Resource {
 	for _, pool := range d.apart {
 		pools = append(pools, d.builder.addPool(d, pool))
 	}
-	if len(pools) > mostPools && len(d.apart) > 0 && !d.builder.Unchecked {
-		d.findings.Add(fault.Usagef("%s has %d pools; the limit is %d", cluster, len(pools), mostPools).At(d.Origin).WithHint("spread them over more clusters"))
+	if len(pools) > mostPools && len(d.apart) > 0 {
+		d.breaksRule(fault.Usagef("%s has %d pools; the limit is %d", cluster, len(pools), mostPools).At(d.Origin).WithHint("spread them over more clusters"))
 	}
 	return pools
 }
 
 func (d *draft) poolOfProfile(cluster *Resource, profile, intent body.Object) *Resource {
 	withoutName := func(profile body.Object) body.Object {
-		properties := maps.Clone(profile)
+		properties := body.Clone(profile)
 		delete(properties, "name")
 		return body.Object{"properties": properties}
 	}

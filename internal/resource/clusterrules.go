@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"aksrest/internal/param"
+	"aksrest/internal/schema"
 )
 
 const mostPools = 100
 
 func checkCluster(root view) {
-	if name := root.id.Name; root.creating && !isName(name, 63, letters+digits, "-_") {
+	if name := root.id.Name; root.creating && !isClusterName(name) {
 		root.refusef("", "use 1 to 63 letters, digits and inner - or _", "%q is not a valid cluster name", name)
 	}
 	v := root.sub("properties")
@@ -31,23 +34,32 @@ func checkNames(root, v view) {
 	if v.text("dnsPrefix") != "" && v.text("fqdnSubdomain") != "" {
 		v.refusef("fqdnSubdomain", "give only one of the two", "an FQDN subdomain excludes a DNS prefix")
 	}
-	if !v.creating {
-		return
-	}
-	nodeGroup := v.text("nodeResourceGroup")
-	if nodeGroup != "" {
-		checkGroupName(v, "nodeResourceGroup", nodeGroup)
-	}
-	if strings.EqualFold(nodeGroup, v.id.Group) {
-		v.refusef("nodeResourceGroup", "name a group that does not exist yet", "the node resource group cannot be the cluster's own, %s", nodeGroup)
-	}
-	// Until the region is known, the shortest name of one stands in.
-	region := cmp.Or(strings.ReplaceAll(root.text("location"), " ", ""), "westus")
-	if name := cmp.Or(nodeGroup, fmt.Sprintf("MC_%s_%s_%s", v.id.Group, v.id.Name, region)); utf8.RuneCountInString(name) > 80 {
-		v.refusef("nodeResourceGroup", "give a shorter --node-resource-group, or shorten the cluster's or group's name",
-			"the node resource group's name, %s, has %d characters; the limit is 80", name, utf8.RuneCountInString(name))
+	if v.creating {
+		checkNodeGroup(root, v)
 	}
 }
+
+func checkNodeGroup(root, v view) {
+	const key, longest = "nodeResourceGroup", 80
+	switch name := v.text(key); {
+	case name == "":
+		// Until the region is known, the shortest name of one stands in.
+		region := cmp.Or(param.ShortLocation(root.text("location")), "westus")
+		name = fmt.Sprintf("MC_%s_%s_%s", v.id.Group, v.id.Name, region)
+		if length := utf8.RuneCountInString(name); length > longest && isClusterName(v.id.Name) && isGroupName(v.id.Group) {
+			root.refusef("", "give a shorter --node-resource-group, or shorten the cluster's or group's name",
+				"the node resource group's name, %s, has %d characters; the limit is %d", name, length, longest)
+		}
+	case utf8.RuneCountInString(name) > longest:
+		v.refusef(key, "shorten it", "the node resource group's name, %s, has %d characters; the limit is %d", name, utf8.RuneCountInString(name), longest)
+	case !isGroupName(name):
+		v.refusef(key, groupNameHint, badGroupName, name)
+	case strings.EqualFold(name, v.id.Group):
+		v.refusef(key, "name a group that does not exist yet", "the node resource group cannot be the cluster's own, %s", name)
+	}
+}
+
+func isClusterName(name string) bool { return isName(name, 63, letters+digits, "-_") }
 
 func checkTier(root, v view) {
 	longTerm := v.is("supportPlan", "AKSLongTermSupport")
@@ -79,8 +91,8 @@ func checkHyperscale(root, v view) {
 		v.refusef("kubernetesVersion", "give 1.33 or later", "a hyperscale control plane does not run Kubernetes %s", v.text("kubernetesVersion"))
 	}
 	// The field table speaks for the pinned version and older ones.
-	if chosen := v.apiVersion; !strings.HasSuffix(chosen, "preview") && chosen > clusterKind().APIVersion && chosen <= "2026-10-01" {
-		v.refusef(size, "leave the API version out, or give a preview", "a hyperscale control plane is not in API version %s", chosen)
+	if chosen := v.apiVersion; !strings.HasSuffix(chosen, "preview") && chosen > schema.Stable && chosen <= "2026-10-01" {
+		v.refusef("controlPlaneScalingProfile", "leave the API version out, or give a preview", "a hyperscale control plane is not in API version %s", chosen)
 	}
 }
 
@@ -90,7 +102,7 @@ func checkAdministrators(v view) {
 		linux.refusef("adminUsername", "use a letter, then up to 31 letters, digits, - and _", "%q is not a valid Linux user name", name)
 	}
 	if len(linux.tree) > 0 && (linux.lacks("adminUsername") || linux.lacks("ssh.publicKeys")) {
-		linux.refusef("adminUsername", "give --ssh-key-value too, or neither", "linuxProfile needs both a user name and an SSH key")
+		linux.refusef("", "give --ssh-key-value too, or neither", "linuxProfile needs both a user name and an SSH key")
 	}
 	windows := v.sub("windowsProfile")
 	if name := windows.text("adminUsername"); utf8.RuneCountInString(name) > 20 || strings.HasSuffix(name, ".") || isReservedUser(name) {
@@ -122,9 +134,7 @@ func isStrongPassword(password string) bool {
 
 func checkProfiles(root, v view) {
 	pools := v.items(poolProfilesKey)
-	outer := v.cluster
-	v.checker.cluster = root.tree
-	defer func() { v.checker.cluster = outer }()
+	v.cluster = root.tree
 	hasSystem, seen, nodes := false, map[string]bool{}, 0.0
 	for _, pool := range pools {
 		name := pool.text("name")
@@ -133,8 +143,9 @@ func checkProfiles(root, v view) {
 		if seen[name] && name != "" {
 			pool.refusef("name", "rename one of them", "two pools are named %s", name)
 		}
-		if own := parseVersion(pool.text("orchestratorVersion")); v.creating && own.minorsBehind(parseVersion(v.text("kubernetesVersion"))) > 0 {
-			pool.refusef("orchestratorVersion", "leave the pool's version out", "a pool created with its cluster must have the control plane's version, not %s", pool.text("orchestratorVersion"))
+		behind := parseVersion(pool.text("orchestratorVersion")).minorsBehind(parseVersion(v.text("kubernetesVersion")))
+		if behind > 0 && behind <= mostMinorsBehind {
+			pool.refuseNewf("orchestratorVersion", "leave the pool's version out", "a pool created with its cluster must have the control plane's version, not %s", pool.text("orchestratorVersion"))
 		}
 		if len(pools) > 1 && pool.is("type", "AvailabilitySet") {
 			pool.refusef("type", "use VirtualMachineScaleSets", "a cluster on an availability set has one pool only")
@@ -145,7 +156,7 @@ func checkProfiles(root, v view) {
 	if !v.creating {
 		return
 	}
-	if !hasSystem && !v.on("hostedSystemProfile.enabled") {
+	if !hasSystem && v.off("hostedSystemProfile.enabled") {
 		v.refusef(poolProfilesKey, `give one pool "mode": "System"`, "a new cluster needs a System pool")
 	}
 	if len(pools) > 0 && pools[0].is("scaleSetPriority", "Spot") && pools[0].is("mode", "User") {
@@ -160,7 +171,7 @@ func checkProfiles(root, v view) {
 }
 
 func checkFeatures(root, v view) {
-	if v.creating && v.has("identityProfile.kubeletidentity.resourceId") && assignedIdentity(root.tree) == "" {
+	if v.creating && !v.partial && v.has("identityProfile.kubeletidentity.resourceId") && assignedIdentity(root.tree) == "" {
 		v.refusef("identityProfile.kubeletidentity.resourceId", "add --assign-identity", "a kubelet identity needs a user-assigned identity for the control plane")
 	}
 	if v.on("securityProfile.workloadIdentity.enabled") && v.off("oidcIssuerProfile.enabled") && !root.is("sku.name", "Automatic") {

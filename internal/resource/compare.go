@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"aksrest/internal/body"
 	"aksrest/internal/param"
@@ -68,14 +69,25 @@ func (c *comparer) members(stated, live body.Object, field *schema.Field, path b
 		ignores := c.resource.Kind.ignores
 		switch text, _ := stated[key].(string); {
 		case child != nil && child.Secret, c.live != nil && ignores != nil && ignores(c.resource, at, c.live):
-		case runningKey(key) != "" && text != "":
-			if running := body.Get[string](live, runningKey(key)); !meetsVersion(text, body.Get[string](live, spelling), running) {
-				c.differs(at, have, text)
-			}
-		case runningKey(key) == "":
+		case runningKey(at) == "":
 			c.value(stated[key], have, child, at, field != nil && field.Type == schema.Map)
+		case text != "":
+			version := exactVersion(body.Get[string](live, spelling), body.Get[string](live, runningKey(at)))
+			if version == "" {
+				c.differs(at, nil, text)
+			} else if version != text && !strings.HasPrefix(version, text+".") { // 1.34.6 is a 1.34
+				c.differs(at, version, text)
+			}
 		}
 	}
+}
+
+// propertyAt gives the name of the member of properties that path leads to, or "".
+func propertyAt(path body.Path) string {
+	if len(path) != 2 || path[0].Key != "properties" {
+		return ""
+	}
+	return path[1].Key
 }
 
 func (c *comparer) value(stated, live any, field *schema.Field, path body.Path, keepCase bool) {
@@ -207,9 +219,16 @@ func sameScalar(stated, live any, path body.Path, keepCase bool) bool {
 		case keepCase && !isRewrittenSetting(path, want):
 			return want == have
 		}
-		return strings.EqualFold(want, have)
+		return strings.EqualFold(want, have) || sameInstant(want, have)
 	}
 	return stated == live
+}
+
+// sameInstant allows for a timestamp that comes back without its .000.
+func sameInstant(stated, live string) bool {
+	want, err := time.Parse(time.RFC3339, stated)
+	have, _ := time.Parse(time.RFC3339, live)
+	return err == nil && want.Equal(have)
 }
 
 // isRewrittenSetting tells the values in an add-on's config that come back in another case.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aksrest/internal/body"
+	"aksrest/internal/document"
 	"aksrest/internal/fault"
 	"aksrest/internal/param"
 	"aksrest/internal/schema"
@@ -20,6 +21,8 @@ type conformer struct {
 	readOnly []body.Path
 	needs    string
 	neededBy body.Path
+	tooDeep  body.Path
+	warnings int
 }
 
 // conform gives the typed tree, and edits objects and lists in place.
@@ -29,6 +32,10 @@ func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
 	}
 	if _, pending := tree.(Pending); pending || tree == nil {
 		return tree
+	}
+	if len(path) >= document.MaxDepth && isCollection(tree) {
+		c.tooDeep = path
+		return nil
 	}
 	if field != nil && field.Type == schema.Any {
 		field = nil
@@ -57,7 +64,7 @@ func (c *conformer) conformMembers(members body.Object, field *schema.Field, pat
 		case field == nil:
 		case child == nil:
 			c.unknown(field, at)
-		case child.ReadOnly && c.root != nil:
+		case child.ReadOnly:
 			c.readOnly = append(c.readOnly, at)
 			delete(members, key)
 			continue
@@ -76,6 +83,9 @@ func (c *conformer) need(version string, path body.Path) {
 }
 
 func (c *conformer) unknown(parent *schema.Field, path body.Path) {
+	if c.warnings++; c.warnings > mostProblems {
+		return
+	}
 	key := path[len(path)-1].Key
 	var names []string
 	for _, child := range parent.Children() {
@@ -104,7 +114,8 @@ func (c *conformer) checkEnum(text string, field *schema.Field, path body.Path) 
 		}
 		names = append(names, value.Name)
 	}
-	if len(names) > 0 && text != "" {
+	if len(names) > 0 && text != "" && c.warnings < mostProblems {
+		c.warnings++
 		c.problems = append(c.problems, problem{
 			path: path, warning: true, hint: "the known values are " + strings.Join(names, ", "),
 			message: fmt.Sprintf("%q is not a known value of %s, and is sent as it is; the nearest is %s", text, path, fault.Nearest(text, names)),
@@ -113,14 +124,17 @@ func (c *conformer) checkEnum(text string, field *schema.Field, path body.Path) 
 }
 
 func (c *conformer) wrongType(tree any, field *schema.Field, path body.Path) {
+	if len(c.problems) >= 2*mostProblems {
+		return
+	}
 	wanted := map[schema.Type]string{
 		schema.String: "text", schema.Integer: "a whole number", schema.Number: "a number", schema.Boolean: "true or false",
 		schema.List: "a list", schema.Map: "an object", schema.Object: "an object",
 	}[field.Type]
 	hint := "give " + wanted
-	if _, isText := tree.(string); field.Type == schema.String {
+	if text, isText := tree.(string); field.Type == schema.String && !isCollection(tree) {
 		hint = "put it in quotes"
-	} else if isText {
+	} else if isText && fits(typeLoose(text, field), field.Type) && field.Type != schema.List {
 		hint += ", without quotes"
 	}
 	c.problems = append(c.problems, problem{
@@ -139,6 +153,8 @@ func fits(tree any, want schema.Type) bool {
 		return want == schema.Number || want == schema.Integer && whole
 	case []any:
 		return want == schema.List
+	case nil:
+		return false
 	default:
 		return want == schema.Object || want == schema.Map
 	}
@@ -151,19 +167,20 @@ func typeLoose(text string, field *schema.Field) any {
 	if field != nil {
 		want = field.Type
 	}
+	trimmed := strings.TrimSpace(text)
 	switch want {
 	case schema.String:
 		return text
 	case schema.Integer:
-		if number, ok := param.ParseInteger(text); ok {
+		if number, ok := param.ParseInteger(trimmed); ok {
 			return number
 		}
 	case schema.Number:
-		if number, ok := param.ParseNumber(text); ok {
+		if number, ok := param.ParseNumber(trimmed); ok {
 			return number
 		}
 	case schema.Boolean:
-		if on, ok := param.ParseSwitch(text); ok {
+		if on, ok := param.ParseSwitch(trimmed); ok {
 			return on
 		}
 	}

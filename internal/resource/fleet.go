@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"slices"
 	"strings"
 
 	"aksrest/internal/body"
@@ -19,7 +20,7 @@ func fleetKind() *Kind {
 		derive: deriveFleet, shape: shapeHub, settle: defaultHubPrefix, check: checkFleet, expand: expandFleet,
 		// A hub can be added, but never altered or removed.
 		fixed:   func(change Change, live body.Object) bool { return change.under(hubPath) && HasHub(live) },
-		prepare: prepareIdentity,
+		prepare: prepareFleet,
 	}
 }
 
@@ -50,10 +51,18 @@ func shapeHub(d *draft) {
 
 func defaultHubPrefix(d *draft) {
 	hub := body.Get[body.Object](d.body, hubPath)
-	if hub != nil && d.ownTemplate == nil && !body.Get[bool](hub, "apiServerAccessProfile.enablePrivateCluster") {
+	if hub != nil && d.ownTemplate == nil && isFleetName(d.ID.Name, 63) && !body.Get[bool](hub, "apiServerAccessProfile.enablePrivateCluster") {
 		if _, stated := hub["dnsPrefix"]; !stated {
 			hub["dnsPrefix"] = strings.TrimRight(d.ID.Name[:min(len(d.ID.Name), 54)], "-")
 		}
+	}
+}
+
+// prepareFleet gives a hub that an update adds the defaults that a create would.
+func prepareFleet(r *Resource, update body.Object, changes []Change) {
+	prepareIdentity(update)
+	if HasHub(r.Body) && HasHub(update) && slices.ContainsFunc(changes, func(change Change) bool { return change.under(hubPath) }) {
+		body.Merge(body.Get[body.Object](update, hubPath), body.Get[body.Object](r.Body, hubPath), "")
 	}
 }
 
@@ -61,9 +70,7 @@ func checkFleet(v view) {
 	checkFleetName(v, "", "fleet name", v.id.Name, 63)
 	checkIdentity(v)
 	hub := v.sub(hubPath)
-	if isFleetName(v.id.Name, 63) || hub.text("dnsPrefix") != v.id.Name {
-		checkDNSPrefix(hub)
-	}
+	checkDNSPrefix(hub)
 	access := hub.sub("apiServerAccessProfile")
 	if access.on("enablePrivateCluster") && hub.has("dnsPrefix") {
 		hub.refusef("dnsPrefix", "leave the DNS prefix out", "a private hub takes no DNS prefix")

@@ -20,7 +20,6 @@ func groupKind() *Kind {
 				body.Put(d.body, "tags."+CreatedTag, "true")
 			}
 		},
-		check: func(v view) { checkGroupName(v, "", v.id.Name) },
 		expand: func(d *draft, r *Resource) {
 			if _, unknown := r.Body["location"].(Pending); !unknown {
 				return

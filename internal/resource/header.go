@@ -56,25 +56,26 @@ func AddHeaders(headers map[string]string, pairs []document.Field, findings *fau
 		case oneOf(name, "Authorization", "Host", "Content-Length", "Transfer-Encoding", "Connection"):
 			refuse("is set by aksrest", "leave it out; AKSREST_ACCESS_TOKEN gives a token of your own")
 		case pair.Value.Kind != document.Null:
-			if headers == nil {
-				headers = map[string]string{}
-			}
-			addHeader(headers, name, value)
+			headers = addHeader(headers, name, value)
 		}
 	}
 	return headers
 }
 
-func addHeader(headers map[string]string, name, value string) {
+func addHeader(headers map[string]string, name, value string) map[string]string {
+	if headers == nil {
+		headers = map[string]string{}
+	}
 	for known, earlier := range headers {
 		if strings.EqualFold(known, name) {
-			if earlier != value {
+			if !strings.Contains(","+earlier+",", ","+value+",") {
 				headers[known] = earlier + "," + value
 			}
-			return
+			return headers
 		}
 	}
 	headers[name] = value
+	return headers
 }
 
 // HasCondition tells whether the user made the write conditional on an eTag.

@@ -41,7 +41,12 @@ func (a Address) Key() Address {
 }
 
 // Path gives a resource's ARM id.
-func (k *Kind) Path(id ID) string { return k.ListPath(id) + "/" + id.Name }
+func (k *Kind) Path(id ID) string {
+	if k.anyPath {
+		return id.Name
+	}
+	return k.ListPath(id) + "/" + id.Name
+}
 
 // ListPath gives the collection that holds id: with no group, the subscription's.
 func (k *Kind) ListPath(id ID) string {

@@ -58,15 +58,15 @@ func checkIdentity(v view) {
 	if wantsAssigned && len(assigned) == 0 && !v.partial {
 		identity.refusef("type", "name one with --assign-identity", "identity type %s needs a user-assigned identity", identity.text("type"))
 	}
-	for id := range assigned {
-		if !isOfType(id, userAssignedIdentities) {
+	for _, id := range slices.Sorted(maps.Keys(assigned)) {
+		if !isOfType(id, userAssignedIdentities) && Pending(id) != invalid {
 			identity.refusef("userAssignedIdentities", "give an id that ends in /providers/"+userAssignedIdentities+"/NAME", "%q is not the id of a user-assigned identity", id)
 		}
 	}
 }
 
 // prepareIdentity drops the user-assigned identities of an update that leaves them.
-func prepareIdentity(update body.Object, _ []Change) {
+func prepareIdentity(update body.Object) {
 	if !strings.Contains(strings.ToLower(body.Get[string](update, "identity.type")), "userassigned") {
 		body.Remove(update, "identity.userAssignedIdentities")
 	}

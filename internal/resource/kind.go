@@ -48,6 +48,7 @@ type Kind struct {
 	provider   string // "Microsoft.ContainerService/managedClusters": the type at the top of the id
 	collection string // "agentPools": the type below that, if any
 	located    bool   // it takes a location and tags at its root
+	anyPath    bool   // the name in an id is the whole path
 
 	// The hooks of a build, in the order in which they run. Each may be nil.
 	derive func(*draft)            // works out parameters from others
@@ -58,7 +59,7 @@ type Kind struct {
 
 	fixed   func(Change, body.Object) bool               // tells, given the live body, whether a change cannot be made
 	ignores func(*Resource, body.Path, body.Object) bool // tells whether a stated field is Azure's to set
-	prepare func(update body.Object, changes []Change)   // last edits to the body of an update
+	prepare func(*Resource, body.Object, []Change)       // last edits to the body of an update
 }
 
 // Catalog holds the kinds. It is safe for concurrent use.

@@ -54,7 +54,7 @@ func checkNodeLabels(v view) {
 	}
 }
 
-func checkTaints(pool view, keys string, system bool) {
+func checkTaints(pool view, keys string) {
 	const form = "write key=value:Effect, the effect being NoSchedule, PreferNoSchedule or NoExecute"
 	for i, taint := range pool.texts(keys) {
 		v := view{checker: pool.checker, at: pool.path(keys).Index(i)}
@@ -65,8 +65,12 @@ func checkTaints(pool view, keys string, system bool) {
 			v.refusef("", form, "taint %q is not of the form key=value:Effect", taint)
 		case effect != "NoSchedule" && effect != "PreferNoSchedule" && effect != "NoExecute":
 			v.refusef("", form, "taint %q has the unknown effect %q", taint, effect)
-		case system && key != "CriticalAddonsOnly" && effect != "PreferNoSchedule":
-			v.refusef("", "on a System pool use the key CriticalAddonsOnly or the effect PreferNoSchedule, or taint a User pool",
+		case pool.is("mode", "System") && key != "CriticalAddonsOnly" && effect != "PreferNoSchedule":
+			report := v.refusef
+			if keys != "nodeTaints" { // az drops such an initialization taint; what AKS does is not known
+				report = v.warnf
+			}
+			report("", "on a System pool use the key CriticalAddonsOnly or the effect PreferNoSchedule, or taint a User pool",
 				"taint %q would keep AKS's own pods off a System pool", taint)
 		case !hasValue:
 			v.warnf("", form, "taint %q has no value, which az refuses and AKS may", taint)

@@ -57,7 +57,8 @@ func checkMember(v view) {
 	if group := properties.text("group"); group != "" {
 		checkFleetName(properties, "group", "update group", group, longestMemberName)
 	}
-	if id := properties.text("clusterResourceId"); !isOfType(id, managedClusters) && !isOfType(id, connectedClusters) {
+	if id := properties.text("clusterResourceId"); (id != "" || properties.lacks("clusterResourceId")) &&
+		!isOfType(id, managedClusters) && !isOfType(id, connectedClusters) {
 		properties.refusef("clusterResourceId", "give an id under "+managedClusters+" or "+connectedClusters, "%q is not the id of an AKS or Arc cluster", id)
 	}
 	checkLabelSyntax(properties.sub("labels"))

@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const defaultServiceRange = "10.0.0.0/16"
+
 func checkNetwork(cluster view) {
 	v := cluster.sub("networkProfile")
 	anyPoolHas := func(key string) bool {
@@ -14,8 +16,8 @@ func checkNetwork(cluster view) {
 	}
 	checkPlugins(v, anyPoolHas("podSubnetID"))
 	checkRanges(cluster, v)
-	if v.creating && v.is("loadBalancerSku", "basic") {
-		v.refusef("loadBalancerSku", "use standard", "new clusters cannot have a basic load balancer")
+	if v.is("loadBalancerSku", "basic") {
+		v.refuseNewf("loadBalancerSku", "use standard", "new clusters cannot have a basic load balancer")
 	}
 	if pools := cluster.items(poolProfilesKey); v.creating && len(pools) > 0 {
 		switch outbound, ownSubnet := v.text("outboundType"), anyPoolHas("vnetSubnetID"); {
@@ -63,7 +65,8 @@ type addressRange struct {
 
 func readRanges(v view, key, what string) []addressRange {
 	var ranges []addressRange
-	for i, text := range append([]string{v.text(key)}, v.texts(key+"s")...) {
+	texts := append([]string{v.text(key)}, v.texts(key+"s")...)
+	for i, text := range texts[:min(len(texts), mostProblems)] { // each pair of them may be one
 		at := key
 		if i > 0 {
 			at += "s"
@@ -84,7 +87,13 @@ func checkRanges(cluster, v view) {
 		for _, reserved := range []string{"169.254.0.0/16", "172.30.0.0/16", "172.31.0.0/16", "192.0.2.0/24"} {
 			if r.Overlaps(netip.MustParsePrefix(reserved)) {
 				v.refusef(r.key, "choose another range", "%s range %s overlaps %s, which AKS reserves", r.what, r.Prefix, reserved)
+				break
 			}
+		}
+	}
+	for _, pod := range pods {
+		if v.creating && v.lacks("serviceCidr") && v.lacks("serviceCidrs") && pod.Overlaps(netip.MustParsePrefix(defaultServiceRange)) {
+			v.warnf(pod.key, "give a --service-cidr that lies apart", "pod range %s overlaps AKS's default service range, %s", pod.Prefix, defaultServiceRange)
 		}
 	}
 	for _, service := range services {

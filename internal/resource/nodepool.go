@@ -50,23 +50,24 @@ func derivePool(d *draft) {
 			values["node-taints"] = value
 		}
 	}
-	if values.Stated("enable-managed-gpu") {
-		mode := "Unmanaged"
-		if values.On("enable-managed-gpu") {
-			mode = "Managed"
-		}
-		values.Derive("gpu-management-mode", mode, "enable-managed-gpu")
-	}
+	d.deriveChoice("gpu-management-mode", "enable-managed-gpu", "Managed", "Unmanaged")
 	if values.Text("priority") == "Spot" {
 		values.Default("eviction-policy", "Delete")
 		values.Default("spot-max-price", json.Number("-1"))
 	}
 	// These modes take no description of nodes.
-	if oneOf(values.Text("mode"), "ManagedSystem", "Machines") {
+	if mode := values.Text("mode"); mode == "ManagedSystem" || mode == "Machines" {
 		maps.DeleteFunc(values, func(_ string, value param.Value) bool { return !value.Stated })
+		if mode == "ManagedSystem" && len(values) > 1 {
+			d.findings.Notef("AKS manages all of node pool %s, so only its mode is sent", d.ID.Name)
+			maps.DeleteFunc(values, func(name string, _ param.Value) bool { return name != "mode" })
+		}
+	}
+	if values.On("snapshot-id") && !values.Stated("os-type") {
+		delete(values, "os-type")
 	}
 	// Zero leaves the choice to AKS.
-	for _, name := range []string{"max-pods", "node-osdisk-size"} {
+	for _, name := range []string{"max-pods", "node-osdisk-size", "drain-timeout"} {
 		if body.IsEmpty(values[name].Data) {
 			delete(values, name)
 		}
@@ -94,55 +95,6 @@ func deriveAutoscaler(d *draft) {
 	}
 }
 
-// deriveVirtualMachines moves size, count and bounds to where a pool of that type has them.
-func deriveVirtualMachines(d *draft) {
-	values := d.values
-	live := body.Get[body.Object](d.Live, "properties")
-	if !d.hasPlace("virtual-machines-scale") || values.Text("vm-set-type") != "VirtualMachines" && live["type"] != "VirtualMachines" {
-		return
-	}
-	liveScale := body.Get[body.Object](live, "virtualMachinesProfile.scale")
-	wasAutoscaled := !body.IsEmpty(liveScale["autoscale"])
-	mode, other, places := "manual", "autoscale", map[string]string{"node-vm-size": "size", "node-count": "count"}
-	if values.On("enable-cluster-autoscaler") || wasAutoscaled && !values.Stated("enable-cluster-autoscaler") {
-		mode, other, places = other, mode, map[string]string{"node-vm-size": "size", "min-count": "minCount", "max-count": "maxCount"}
-		if d.updating() && values.Stated("node-count") {
-			d.refusef("node-count", "change its bounds, or turn the autoscaler off", "the pool is autoscaled, so it cannot be scaled by hand")
-		}
-	} else if values.On("min-count") || values.On("max-count") {
-		return // left where they are, the bounds break their rule
-	}
-	current := slices.Concat(body.Items[body.Object](liveScale, mode), body.Items[body.Object](liveScale, other))
-	entry, stated := body.Object{}, body.Object{}
-	for name, key := range places {
-		switch value := values[name]; {
-		case value.Stated:
-			entry[key], stated[key] = value.Data, value.Data
-		case len(current) > 0 && current[0][key] != nil:
-			stated[key] = current[0][key]
-		case len(current) > 0 && key == "count":
-			stated[key] = current[0]["minCount"]
-		case value.Data != nil:
-			entry[key] = value.Data
-		}
-	}
-	if d.updating() && len(entry) == 0 && !values.Stated("enable-cluster-autoscaler") {
-		return
-	}
-	if len(current) > 1 {
-		d.refusef("node-count", "use --set properties.virtualMachinesProfile.scale…", "the pool has several sizes, so it is not clear which to change")
-	}
-	intent := body.Object{mode: []any{stated}}
-	if values.Stated("enable-cluster-autoscaler") {
-		intent[other] = nil
-	}
-	values["virtual-machines-scale"] = param.Value{Data: body.Object{mode: []any{entry}}, Intent: intent, Stated: true, Origin: values["vm-set-type"].Origin}
-	for _, name := range []string{"node-vm-size", "node-count", "min-count", "max-count", "enable-cluster-autoscaler"} {
-		delete(values, name)
-	}
-	values.Default("enable-cluster-autoscaler", false)
-}
-
 // settlePool tidies a pool's properties, in its body and in its intent.
 func settlePool(d *draft, name string, pool, intent body.Object) {
 	for _, tree := range []body.Object{pool, intent} {
@@ -168,7 +120,7 @@ func settlePool(d *draft, name string, pool, intent body.Object) {
 			}
 		}
 	}
-	if pool["enableAutoScaling"] == true && pool["minCount"] != nil && intent["count"] == nil && pool["count"] != nil {
+	if _, stated := intent["count"]; !stated && pool["enableAutoScaling"] == true && pool["minCount"] != nil {
 		pool["count"] = pool["minCount"]
 	}
 }
@@ -188,17 +140,19 @@ func isFixedInPool(change Change, _ body.Object) bool {
 }
 
 func poolIgnores(r *Resource, path body.Path, live body.Object) bool {
-	if len(path) != 2 {
-		return false
+	if path[len(path)-1].Key == "manual" {
+		_, stated := body.Find(r.Intent, autoscalePath)
+		return !stated && len(body.Get[[]any](live, autoscalePath)) > 0 && path.HasPrefix(body.Keys(scalePath))
 	}
 	stated, have := body.Lookup(r.Intent, path), body.Lookup(live, path)
-	switch path[1].Key {
+	switch propertyAt(path) {
 	case "count":
 		// A stopped pool reports no nodes.
 		return r.isAutoscaled(live) || r.Goal != ToUpdate && IsStopped(live) && body.IsEmpty(have)
 	case "scaleSetPriority":
 		return have == nil && strings.EqualFold(body.Get[string](r.Intent, "properties.scaleSetPriority"), "Regular")
-	case "osDiskSizeGB", "maxPods":
+	case "osDiskSizeGB", "maxPods", "vmSize":
+		// Zero or empty leaves the choice to AKS.
 		return stated != nil && body.IsEmpty(stated)
 	}
 	return false
@@ -218,9 +172,13 @@ func (r *Resource) Refusal(live body.Object) error {
 	if r.Kind.Name != Nodepool || r.Goal != ToUpdate {
 		return nil
 	}
-	_, countStated := body.Find(r.Intent, "properties.count")
-	switch scale, _ := body.Find(live, "properties.virtualMachinesProfile.scale.autoscale"); {
-	case countStated && r.isAutoscaled(live):
+	count, scales := body.Find(r.Intent, "properties.count")
+	// A body saved from `show` repeats the count beside the autoscaler.
+	if body.Get[bool](r.Intent, "properties.enableAutoScaling") && count == any(body.Get[json.Number](live, "properties.count")) {
+		scales = false
+	}
+	switch scale, _ := body.Find(live, autoscalePath); {
+	case scales && r.isAutoscaled(live):
 		return fault.Newf(fault.Differs, "%s is autoscaled, so it cannot be scaled by hand", r).
 			WithHint("change its bounds with `aksrest nodepool update %s --min-count N --max-count N`, or give that --disable-cluster-autoscaler", r.CommandFlags())
 	case r.needsAutoscaler && !r.isAutoscaled(live) && body.IsEmpty(scale):
@@ -233,14 +191,15 @@ func (r *Resource) Refusal(live body.Object) error {
 func fillFromSnapshots(ctx context.Context, azure Azure, tree body.Object) error {
 	for _, pool := range append(Profiles(tree), body.Get[body.Object](tree, "properties")) {
 		id := body.Get[string](pool, "creationData.sourceResourceId")
-		if !isOfType(id, "Microsoft.ContainerService/snapshots") || pool["vmSize"] != nil && pool["osSKU"] != nil && pool["orchestratorVersion"] != nil {
+		if !isOfType(id, "Microsoft.ContainerService/snapshots") ||
+			pool["vmSize"] != nil && pool["osSKU"] != nil && pool["osType"] != nil && pool["orchestratorVersion"] != nil {
 			continue
 		}
 		snapshot, err := azure.Read(ctx, Address{Path: id, APIVersion: schema.Stable})
 		if err != nil {
 			return err
 		}
-		for key, from := range map[string]string{"orchestratorVersion": "kubernetesVersion", "vmSize": "vmSize", "osSKU": "osSku"} {
+		for key, from := range map[string]string{"orchestratorVersion": "kubernetesVersion", "vmSize": "vmSize", "osSKU": "osSku", "osType": "osType"} {
 			if value := body.Get[string](snapshot, "properties."+from); pool[key] == nil && value != "" {
 				pool[key] = value
 			}

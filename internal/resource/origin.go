@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"maps"
 	"slices"
 
 	"aksrest/internal/body"
@@ -15,6 +16,17 @@ func (d *draft) originOf(path body.Path) fault.Origin {
 	}
 	if d.Origin.File != "" {
 		return d.Origin
+	}
+	return fault.Origin{}
+}
+
+// memberOrigin gives, for an object of the built-in template, the origin of its first stated member.
+func (d *draft) memberOrigin(path body.Path) fault.Origin {
+	members, _ := body.Lookup(d.body, path).(body.Object)
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if origin := d.statedOrigin(path.Key(key)); origin != (fault.Origin{}) {
+			return origin
+		}
 	}
 	return fault.Origin{}
 }
@@ -38,8 +50,11 @@ func (d *draft) statedOrigin(path body.Path) fault.Origin {
 		return fault.Origin{}
 	}
 	name, rest, origin := d.template.Source(path)
-	if name == poolProfilesParam && len(rest) > 0 && rest[0].Index < len(d.inline) {
-		return d.inline[rest[0].Index].profileOrigin(rest[1:])
+	if name == poolProfilesParam && len(rest) > 0 {
+		poolName := body.Text(body.Lookup(d.body, path[:len(path)-len(rest)+1].Key("name")))
+		if i := slices.IndexFunc(d.inline, func(pool *draft) bool { return pool.ID.Name == poolName }); i >= 0 {
+			return d.inline[i].profileOrigin(rest[1:])
+		}
 	}
 	value, _ := d.lookup(name)
 	switch {
@@ -48,6 +63,8 @@ func (d *draft) statedOrigin(path body.Path) fault.Origin {
 		return node.Origin
 	case value.Stated:
 		return value.Origin
+	case origin == fault.Origin{}:
+		return d.memberOrigin(path)
 	default:
 		return origin
 	}

@@ -41,7 +41,7 @@ func (d *draft) fieldsWithVars() []document.Field {
 			continue
 		}
 		for _, pair := range Pairs(field.Value, d.findings) {
-			if decl := d.kind.Params().Find(pair.Key); decl != nil && decl.Serves(d.stage()) {
+			if decl := d.parameter(pair.Key); decl != nil && decl.Serves(d.stage()) {
 				fields = append(fields, pair)
 				continue
 			}
@@ -86,6 +86,8 @@ func (d *draft) readOverlays(fields []document.Field) {
 			for _, word := range param.Words(node) {
 				if patch := d.builder.document(word); patch != nil {
 					d.patches = append(d.patches, patch)
+				} else {
+					d.gappy = true
 				}
 			}
 		case "set", "set-string":
@@ -131,6 +133,7 @@ func (d *draft) readAssignment(word *document.Node, typed bool) {
 		err = errors.New("it is not valid UTF-8")
 	}
 	if err != nil {
+		d.gappy = true
 		// The value may be a secret, so only what comes before it is shown.
 		shown, _, _ := strings.Cut(word.Text, "=")
 		d.findings.Add(fault.Usagef("cannot read %q: %w", shown, err).At(word.Origin).
@@ -178,19 +181,35 @@ func (d *draft) applyOverlays() {
 		body.Merge(d.intent, patch, poolProfilesKey)
 	}
 	for _, set := range d.sets {
-		// Typed at once, so that a later path can lead into a list or object given as text.
-		value := (&conformer{}).conform(set.value, fieldAt(d.kind.Fields(), set.path), nil)
-		if d.updating() {
-			d.seed(set.path)
-		}
-		path, err := body.Set(d.body, set.path, value)
-		if err != nil {
-			d.findings.Add(fault.Usagef("cannot set %s: %w", set.path, err).At(set.origin).
-				WithHint("see the body with --dry-run, and its fields with `aksrest explain %s`", d.kind.Name))
-			continue
-		}
-		d.assigned = append(d.assigned, assignment{path: path, origin: set.origin})
-		d.state(path, value)
+		d.assign(set)
+	}
+}
+
+func (d *draft) assign(set assignment) {
+	// Typed at once, so that a later path can lead into a list or object given as text.
+	value := set.value
+	if loose, isLoose := value.(body.Loose); isLoose {
+		value = typeLoose(string(loose), d.kind.FieldAt(set.path))
+	}
+	if d.updating() {
+		d.seed(set.path)
+	}
+	present := len(set.path) - 1
+	for present > 0 && body.Lookup(d.body, set.path[:present]) == nil {
+		present--
+	}
+	path, err := body.Set(d.body, set.path, value)
+	if err != nil {
+		d.gappy = true
+		d.findings.Add(fault.Usagef("cannot set %s: %w", set.path, err).At(set.origin).
+			WithHint("see the body with --dry-run, and its fields with `aksrest explain %s`", d.kind.Name))
+		return
+	}
+	d.assigned = append(d.assigned, assignment{path: path, origin: set.origin})
+	d.state(path, value)
+	// Removing what is not there must not leave the objects on the way to it.
+	if value == nil && !d.updating() && present < len(path)-1 {
+		_, _ = body.Set(d.body, path[:present+1], nil) // the body has just taken this path
 	}
 }
 

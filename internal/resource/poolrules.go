@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"math"
@@ -11,7 +12,10 @@ import (
 	"aksrest/internal/body"
 )
 
-const mostNodesInPool = 1000
+const (
+	mostNodesInPool  = 1000
+	mostMinorsBehind = 3
+)
 
 // LongestPoolName gives the limit on a pool's name.
 func LongestPoolName(windows bool) int {
@@ -37,16 +41,20 @@ func checkPoolName(v view, keys, name string, windows bool) {
 		return
 	}
 	longest := LongestPoolName(windows)
+	wellFormed := name != "" && consistsOf(name, lowerCase+digits) && consistsOf(name[:1], lowerCase)
+	if wellFormed && len(name) <= longest {
+		return
+	}
 	suggestion := strings.TrimLeft(keepOnly(strings.ToLower(name), lowerCase+digits), digits)
 	if suggestion == "" || len(suggestion) > longest {
 		suggestion = ShortPoolName(name, windows)
 	}
 	switch {
-	case name == "" || !consistsOf(name, lowerCase+digits) || !consistsOf(name[:1], lowerCase):
+	case !wellFormed:
 		v.refusef(keys, "use a lower-case letter, then lower-case letters and digits, such as "+suggestion, "%q is not a valid node pool name", name)
-	case len(name) > longest && windows:
+	case windows:
 		v.refusef(keys, "choose a shorter name, such as "+suggestion, "Windows node pool name %q has %d characters; the limit is 6", name, len(name))
-	case len(name) > longest:
+	default:
 		v.refusef(keys, "choose a shorter name, such as "+suggestion, "node pool name %q has %d characters; the limit is 12", name, len(name))
 	}
 }
@@ -59,8 +67,8 @@ func checkPool(v view) {
 	checkUpgradeSettings(v)
 	checkTags(v)
 	checkNodeLabels(v.sub("nodeLabels"))
-	checkTaints(v, "nodeTaints", v.is("mode", "System"))
-	checkTaints(v, "nodeInitializationTaints", false)
+	checkTaints(v, "nodeTaints")
+	checkTaints(v, "nodeInitializationTaints")
 	checkKubelet(v.sub("kubeletConfig"), v.is("osType", "Windows"))
 	checkLinuxOS(v)
 	v.between("osDiskSizeGB", 0, 2048)
@@ -114,8 +122,10 @@ func checkScale(v view) {
 	if v.is("mode", "System") {
 		least = 1
 	}
-	// A stopped pool reports no nodes.
-	if !v.is("powerState.code", "Stopped") {
+	count, counted := v.number("count")
+	low, hasLow := v.number("minCount")
+	// A stopped pool reports no nodes, and a count at the minimum is checked as that.
+	if atMinimum := v.on("enableAutoScaling") && hasLow && count == low; !atMinimum && !v.is("powerState.code", "Stopped") {
 		v.between("count", least, mostNodesInPool)
 	}
 	for _, manual := range v.items("virtualMachinesProfile.scale.manual") {
@@ -127,7 +137,8 @@ func checkScale(v view) {
 	if !v.on("enableAutoScaling") {
 		for _, bound := range []string{"minCount", "maxCount"} {
 			if v.has(bound) && v.off("enableAutoScaling") {
-				v.refusef(bound, "add --enable-cluster-autoscaler, or leave the bounds out", "%s needs the autoscaler", bound)
+				v.refusef(bound, "add --enable-cluster-autoscaler, or leave the bounds out", "the bounds minCount and maxCount need the autoscaler")
+				return
 			}
 			v.between(bound, 0, mostNodesInPool)
 		}
@@ -138,10 +149,8 @@ func checkScale(v view) {
 		v.refusef("enableAutoScaling", "use VirtualMachineScaleSets", "the autoscaler does not work with an availability set (AvailabilitySet)")
 	}
 	checkBounds(v, "enableAutoScaling", least)
-	count, counted := v.number("count")
-	low, hasLow := v.number("minCount")
 	high, hasHigh := v.number("maxCount")
-	if v.creating && counted && hasLow && hasHigh && low <= high && (count < low || count > high) {
+	if v.creating && counted && hasLow && hasHigh && low <= high && count >= least && count <= mostNodesInPool && (count < low || count > high) {
 		v.refusef("count", "give a count between them, or none to start at the minimum", "count %g is outside the autoscaler's bounds, %g to %g", count, low, high)
 	}
 }
@@ -278,7 +287,7 @@ func checkPoolInCluster(v, cluster view) {
 	switch {
 	case nodes.compare(plane) > 0:
 		v.refusef("orchestratorVersion", "upgrade the control plane first", "version %s is newer than the control plane's %s", v.text("orchestratorVersion"), cluster.text("kubernetesVersion"))
-	case nodes.minorsBehind(plane) > 3:
+	case nodes.minorsBehind(plane) > mostMinorsBehind:
 		v.refusef("orchestratorVersion", "give a newer version", "version %s is more than 3 minor versions behind the control plane's %s", v.text("orchestratorVersion"), cluster.text("kubernetesVersion"))
 	}
 	if nodes == nil {
@@ -291,16 +300,24 @@ func checkPoolInCluster(v, cluster view) {
 		v.refusef("osType", "create the cluster with --network-plugin azure", "a Windows pool does not work with the kubenet plug-in")
 	}
 	for _, key := range []string{"vnetSubnetID", "podSubnetID"} {
-		network := networkOf(v.text(key))
-		if v.text(key) != "" && network == "" {
-			v.refusef(key, "give an id that ends in /virtualNetworks/NAME/subnets/NAME", "%q is not the id of a subnet", v.text(key))
+		if v.text(key) != "" {
+			checkSubnet(v, key)
 		}
-		for _, other := range cluster.items(poolProfilesKey) {
-			if others := networkOf(other.text("vnetSubnetID")); network != "" && others != "" && !strings.EqualFold(network, others) {
-				v.refusef(key, "use a subnet of "+lastSegment(others), "all pools of a cluster share one virtual network, and this subnet is in %s", lastSegment(network))
-				break
-			}
+	}
+}
+
+func checkSubnet(v view, key string) {
+	network := networkOf(v.text(key))
+	if v.network == "" {
+		for _, pool := range Profiles(v.cluster) {
+			v.network = cmp.Or(v.network, networkOf(body.Get[string](pool, "vnetSubnetID")))
 		}
+		v.network = cmp.Or(v.network, network)
+	}
+	if network == "" {
+		v.refusef(key, "give an id that ends in /virtualNetworks/NAME/subnets/NAME", "%q is not the id of a subnet", v.text(key))
+	} else if !strings.EqualFold(network, v.network) {
+		v.refusef(key, "use a subnet of "+lastSegment(v.network), "all pools of a cluster share one virtual network, and this subnet is in %s", lastSegment(network))
 	}
 }
 

@@ -45,7 +45,7 @@ func show(tree any, key string, secret, showSecrets bool) any {
 	case nil, bool:
 		return tree
 	case string:
-		if !secret && !showSecrets && strings.HasSuffix(key, "Proxy") {
+		if !secret && !showSecrets && strings.HasSuffix(strings.ToLower(key), "proxy") {
 			return maskUserInfo(value)
 		}
 	}

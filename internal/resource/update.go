@@ -35,7 +35,7 @@ func (r *Resource) UpdateBody(live body.Object, changes []Change) body.Object {
 	}
 	stripReadOnly(tree, r.Kind.Fields())
 	if r.Kind.prepare != nil {
-		r.Kind.prepare(tree, changes)
+		r.Kind.prepare(r, tree, changes)
 	}
 	body.DropNulls(tree)
 	return tree
@@ -47,7 +47,8 @@ func cleared(change Change) any {
 	if _, isList := change.Old.([]any); isList {
 		return []any{}
 	}
-	if key := change.Path[len(change.Path)-1].Key; key == "tags" || key == "nodeLabels" || key == "labels" {
+	_, isMap := change.Old.(body.Object)
+	if key := change.Path[len(change.Path)-1].Key; isMap && (isFreeForm(key) || key == "autoScalerProfile") {
 		return body.Object{}
 	}
 	return nil
@@ -107,7 +108,11 @@ func (r *Resource) UpdateHint(changes []Change) string {
 		if !isText {
 			text = string(body.Encode(shown))
 		}
-		words = append(words, "--set", shellWord(change.Path.String()+"="+text))
+		flag := "--set"
+		if isText && (text == "null" || typeLoose(text, r.Kind.FieldAt(change.Path)) != any(text)) {
+			flag = "--set-string"
+		}
+		words = append(words, flag, shellWord(change.Path.String()+"="+text))
 	}
 	return "to change it, run: " + strings.Join(words, " ")
 }

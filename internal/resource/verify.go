@@ -6,12 +6,16 @@ import (
 	"strings"
 
 	"aksrest/internal/body"
+	"aksrest/internal/document"
 	"aksrest/internal/fault"
 	"aksrest/internal/param"
 )
 
 // LargestBody is ARM's limit on a request, in bytes.
-const LargestBody = 4 << 20
+const LargestBody = body.MaxSize
+
+// mostProblems bounds the errors, and again the warnings, that one body gets.
+const mostProblems = 500
 
 // verify types the final body, picks its API version and checks its rules.
 func (d *draft) verify() {
@@ -22,67 +26,104 @@ func (d *draft) verify() {
 	d.reportReadOnly(fields.readOnly)
 	d.run(d.kind.settle)
 	body.DropNulls(d.body)
+	if path := fields.tooDeep; path != nil {
+		d.giveUp(fault.Usagef("the body is nested more than %d levels deep", document.MaxDepth).At(d.originOf(path)).WithHint("flatten it"))
+		return
+	}
+	if err := CheckSize(d.body); err != nil {
+		d.giveUp(err)
+		return
+	}
 	d.pickAPIVersion(fields)
 	sortProblems(fields.problems)
 	problems := fields.problems
 	if !d.broken {
-		facts := checker{id: d.ID, apiVersion: d.apiVersion, creating: !d.updating(), partial: d.updating()}
+		d.checkGroupOnce()
+		facts := checker{
+			id: d.ID, apiVersion: d.apiVersion, creating: !d.updating(), mayExist: d.Goal == ToApply, partial: d.updating() || d.gappy,
+		}
 		if d.cluster != nil {
 			facts.cluster = d.cluster.body
 		}
 		problems = append(problems, d.kind.problems(d.body, facts)...)
 	}
-	for _, p := range problems {
-		d.report(p, problems)
-	}
-	d.findings.Add(CheckSize(d.body))
+	d.report(problems)
 }
 
 // CheckSize refuses a body that ARM would not take.
 func CheckSize(tree any) error {
-	if size := len(body.Encode(tree)); size > LargestBody {
+	if size := body.Size(tree); size > LargestBody {
 		return fault.Usagef("the request body has %d bytes; ARM's limit is 4 MiB", size).WithHint("shorten its templates, patches or tags")
 	}
 	return nil
 }
 
-func (d *draft) report(p problem, all []problem) {
-	if p.warning && slices.ContainsFunc(all, func(other problem) bool { return !other.warning && slices.Equal(other.path, p.path) }) {
+// report gives each problem its origin. A field that is refused gets no warning too.
+func (d *draft) report(problems []problem) {
+	const longestMessage = 600
+	describe := func(p problem) error {
+		return fault.Usagef("%s", body.Clip(p.message, longestMessage)).At(d.originOf(p.path)).WithHint("%s", p.hint)
+	}
+	refused, refusals, warnings := map[string]bool{}, 0, 0
+	for _, p := range problems {
+		if !p.warning && refusals < mostProblems {
+			refused[p.path.String()] = true
+			refusals++
+			d.breaksRule(describe(p))
+		}
+	}
+	for _, p := range problems {
+		if p.warning && warnings < mostProblems && !refused[p.path.String()] {
+			warnings++
+			d.findings.Warn(describe(p))
+		}
+	}
+}
+
+// checkGroupOnce checks the name of the resource's group, where it is first met.
+func (d *draft) checkGroupOnce() {
+	name, origin := d.ID.Group, d.flagOrigin("--resource-group")
+	if d.kind.Name == Group {
+		name, origin = d.ID.Name, d.Origin
+	}
+	if d.updating() || d.builder.groups[name] || isGroupName(name) {
 		return
 	}
-	err := fault.Usagef("%s", p.message).At(d.originOf(p.path)).WithHint("%s", p.hint)
-	if p.warning || d.builder.Unchecked {
-		d.findings.Warn(err)
-	} else {
-		d.findings.Add(err)
+	if d.builder.groups == nil {
+		d.builder.groups = map[string]bool{}
 	}
+	d.builder.groups[name] = true
+	d.breaksRule(fault.Usagef(badGroupName, name).At(origin).WithHint(groupNameHint))
+}
+
+// flagOrigin gives the origin of a part of the id: its flag, or in a file the resource's entry.
+func (d *draft) flagOrigin(flag string) fault.Origin {
+	if d.Origin.File != "" {
+		return d.Origin
+	}
+	return fault.Origin{Flag: flag}
 }
 
 // checkID refuses names that would lead a request to another resource. Nothing turns this off.
 func (d *draft) checkID() {
-	check := func(what, name string, origin fault.Origin) {
-		if !param.IsPathSegment(name) {
-			d.broken = true
-			d.findings.Add(fault.Usagef("%q cannot be the name of a %s", name, what).At(origin).
-				WithHint(`give a name that is not empty and has none of / \ ? # %%`))
-		}
-	}
-	inFile := func(flag string) fault.Origin {
-		if d.Origin.File != "" {
-			return d.Origin
-		}
-		return fault.Origin{Flag: flag}
-	}
-	check("subscription", d.ID.Subscription, inFile("--subscription"))
-	check(d.kind.Noun, d.ID.Name, d.Origin)
+	d.checkSegment("subscription", d.ID.Subscription, d.flagOrigin("--subscription"))
+	d.checkSegment(d.kind.Noun, d.ID.Name, d.Origin)
 	if d.kind.Name != Group {
-		check("resource group", d.ID.Group, inFile("--resource-group"))
+		d.checkSegment("resource group", d.ID.Group, d.flagOrigin("--resource-group"))
 	}
 	switch d.kind.Name {
 	case Nodepool:
-		check("cluster", d.ID.Parent, inFile("--cluster-name"))
+		d.checkSegment("cluster", d.ID.Parent, d.flagOrigin("--cluster-name"))
 	case Member:
-		check("fleet", d.ID.Parent, inFile("--fleet-name"))
+		d.checkSegment("fleet", d.ID.Parent, d.flagOrigin("--fleet-name"))
+	}
+}
+
+func (d *draft) checkSegment(what, name string, origin fault.Origin) {
+	if !param.IsPathSegment(name) {
+		d.broken = true
+		d.findings.Add(fault.Usagef("%q cannot be the name of a %s", name, what).At(origin).
+			WithHint(`give a name that is not empty and has none of / \ ? # %%`))
 	}
 }
 

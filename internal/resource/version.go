@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aksrest/internal/body"
 )
 
 // version is a Kubernetes version: major, minor and perhaps patch.
@@ -47,9 +49,9 @@ func checkVersion(v view, keys string) version {
 	return parsed
 }
 
-// runningKey gives the field that holds the patch version behind a version field, or "".
-func runningKey(key string) string {
-	switch key {
+// runningKey gives the field that holds the patch version behind the version at path, or "".
+func runningKey(path body.Path) string {
+	switch propertyAt(path) {
 	case "kubernetesVersion":
 		return "currentKubernetesVersion"
 	case "orchestratorVersion":
@@ -58,17 +60,17 @@ func runningKey(key string) string {
 	return ""
 }
 
-// meetsVersion tells whether a live version is the stated one: 1.34.6 is a 1.34.
-func meetsVersion(stated, live, running string) bool {
-	if running != "" && parseVersion(running).compare(parseVersion(live)) == 0 {
-		live = running
+// exactVersion gives the running patch of a live version, unless an upgrade has left the two apart.
+func exactVersion(live, running string) string {
+	if len(running) > len(live) && parseVersion(running).compare(parseVersion(live)) == 0 {
+		return running
 	}
-	return stated == "" || stated == live || strings.HasPrefix(live, stated+".")
+	return live
 }
 
 // isDowngrade tells whether a change takes a version back, which AKS never does.
 func isDowngrade(change Change) bool {
 	stated, _ := change.New.(string)
 	live, _ := change.Old.(string)
-	return runningKey(change.Path[len(change.Path)-1].Key) != "" && parseVersion(stated).compare(parseVersion(live)) < 0
+	return runningKey(change.Path) != "" && parseVersion(stated).compare(parseVersion(live)) < 0
 }
