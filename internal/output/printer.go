@@ -43,7 +43,7 @@ func NewPrinter(w io.Writer, format, expression string) (*Printer, error) {
 	}
 	if expression != "" {
 		var err error
-		if p.query, err = compileQuery(expression); err != nil {
+		if p.query, err = compileQuery(expression, fault.Origin{Flag: "--query"}); err != nil {
 			return nil, err
 		}
 	}

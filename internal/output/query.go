@@ -21,6 +21,7 @@ import (
 // digits. So the tree keeps its json.Number values, and the expression is
 // rewritten to convert them just where it compares or computes.
 type query struct {
+	origin   fault.Origin
 	root     parsing.ASTNode
 	builtins interpreter.FunctionCaller
 	hashes   [][]string // the keys of each {a: x, b: y}, as written
@@ -33,9 +34,9 @@ const (
 	callMembers = "#members"
 )
 
-func compileQuery(expression string) (*query, error) {
+func compileQuery(expression string, origin fault.Origin) (*query, error) {
 	builtins := functions.GetDefaultFunctions()
-	q := &query{builtins: interpreter.NewFunctionCaller(builtins...)}
+	q := &query{origin: origin, builtins: interpreter.NewFunctionCaller(builtins...)}
 	err := recovering(func() (err error) {
 		if q.root, err = parsing.NewParser().Parse(expression); err != nil {
 			return err
@@ -50,7 +51,7 @@ func compileQuery(expression string) (*query, error) {
 		cause += fmt.Sprintf(" (at character %d)", syntax.Offset+1)
 	}
 	return nil, fault.Usagef("%q is not valid JMESPath: %s", expression, cause).
-		At(fault.Origin{Flag: "--query"}).
+		At(origin).
 		WithHint("text goes in single quotes and numbers in backticks, as in [?name=='gpu' && properties.count > `1`]")
 }
 
@@ -149,7 +150,7 @@ func (q *query) search(tree any) (result any, err error) {
 	})
 	if err != nil {
 		return nil, fault.Newf(fault.Failed, "it does not fit the result: %w", err).
-			At(fault.Origin{Flag: "--query"}).
+			At(q.origin).
 			WithHint("leave out --query to see the result's shape")
 	}
 	return result, nil

@@ -1,0 +1,121 @@
+package converge
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/body"
+	"aksrest/internal/resource"
+)
+
+// Call makes any ARM call, rides out what waiting cures, follows its operation
+// and reads all its pages. The last answer is nil when there is none.
+func (e *Engine) Call(ctx context.Context, request arm.Request) (answer *arm.Response, results []Result, err error) {
+	target, err := url.Parse(request.URL)
+	if err != nil {
+		return nil, nil, err
+	}
+	address := resource.Address{Path: target.Path, APIVersion: target.Query().Get("api-version")}
+	results, err = e.run(ctx, []*resource.Resource{resource.Foreign(request.Method, address)}, func(j *job, ctx context.Context) (err error) {
+		answer, err = j.call(ctx, request, address)
+		return err
+	}, !request.Reads && request.Method != http.MethodGet && request.Method != http.MethodHead)
+	results[0].ID = address.Path
+	return answer, results, err
+}
+
+func (j *job) call(ctx context.Context, request arm.Request, address resource.Address) (*arm.Response, error) {
+	answer, err := j.sendUntilAccepted(ctx, request, address)
+	if request.Method == http.MethodDelete && arm.AsError(err).IsAbsent() {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if request.Method == http.MethodGet && answer.Status != http.StatusAccepted {
+		j.result.Operations = nil
+		if page := answer.Object(); page["nextLink"] != nil {
+			_, err = j.client.ReadOn(ctx, page)
+		}
+		return answer, err
+	}
+	j.result.Action = Update
+	if j.NoWait {
+		return answer, nil
+	}
+	return j.finishCall(ctx, request.Method, address, answer)
+}
+
+func (j *job) sendUntilAccepted(ctx context.Context, request arm.Request, address resource.Address) (*arm.Response, error) {
+	var pause arm.Backoff
+	for {
+		if !j.quiet {
+			j.report(Writing, "sending")
+		}
+		answer, err := j.send(ctx, request)
+		cure := arm.AsError(err).Cure()
+		if cure == arm.Never || cure == arm.AfterRead { // the eTag is the caller's, and stays stale
+			return answer, err
+		}
+		if err := pause.Wait(ctx, err); err != nil {
+			return nil, err
+		}
+		if cure == arm.AfterIdle {
+			if err := j.awaitIdleAt(ctx, address); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// awaitIdleAt waits, by reading, for the resource in a group that a path is in.
+func (j *job) awaitIdleAt(ctx context.Context, address resource.Address) error {
+	const depth = 9 // "", subscriptions, S, resourceGroups, G, providers, NAMESPACE, TYPE, NAME
+	parts := strings.Split(address.Path, "/")
+	if len(parts) < depth {
+		return nil
+	}
+	owner := address
+	owner.Path = strings.Join(parts[:depth], "/")
+	err := j.watcher.until(ctx, owner, j, func(live body.Object) bool {
+		obstacle := j.Obstacle(live, nil)
+		if obstacle != "" {
+			j.report(Waiting, "waiting, as "+obstacle)
+		}
+		return obstacle == ""
+	})
+	if ctx.Err() != nil {
+		return err
+	}
+	return nil // if it cannot be read, the next try will tell
+}
+
+// finishCall follows an accepted call, and gives its result.
+func (j *job) finishCall(ctx context.Context, method string, address resource.Address, answer *arm.Response) (*arm.Response, error) {
+	f := follower{job: j, answer: answer, deleting: method == http.MethodDelete}
+	f.within = func(live body.Object) body.Object { return live }
+	f.achieved = func(body.Object) bool { return false } // there is no intent to hold it against
+	changesResource := method == http.MethodPut || method == http.MethodPatch
+	// A pool's GET has a smaller rate limit than its status.
+	if op, _ := j.client.Operation(answer); (changesResource || f.deleting) && (op == nil || !strings.Contains(strings.ToLower(address.Path), "/agentpools/")) {
+		f.host = address
+	}
+	if err := f.run(ctx); err != nil {
+		return nil, err
+	}
+	switch waited := f.op != nil || f.settled; {
+	case !waited:
+		return answer, nil
+	case f.deleting:
+		return nil, nil
+	case changesResource:
+		live, err := j.client.Get(ctx, address.URL())
+		return &arm.Response{Tree: live}, err
+	case f.status.Result != nil || f.op.ResultURL() == "":
+		return f.status.Result, nil
+	}
+	return j.client.Do(ctx, arm.Request{Method: http.MethodGet, URL: f.op.ResultURL()})
+}

@@ -1,0 +1,180 @@
+package converge
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+	"aksrest/internal/resource"
+)
+
+// decision is what to do about an idle resource. With no method, that is nothing.
+type decision struct {
+	action  Action
+	method  string
+	verb    string // the action that a POST names: "start", "stop"
+	body    body.Object
+	changes []resource.Change
+	reason  string
+}
+
+// decide is the rerun table of the contract, for every kind.
+func (j *job) decide(ctx context.Context, s sighting) (decision, error) {
+	switch {
+	case j.Goal.Deletes():
+		return j.decideDeletion(ctx, s)
+	case s.live == nil:
+		return j.decideAbsent(ctx, s)
+	case j.Goal == resource.ToEnsure || j.Goal == resource.ToExist:
+		return decision{action: Unchanged}, nil
+	case j.Goal == resource.ToStart && resource.IsStopped(s.live):
+		return decision{action: Update, method: http.MethodPost, verb: "start"}, nil
+	case j.Goal == resource.ToStop && (!resource.IsStopped(s.live) || resource.IsFailed(resource.State(s.live))):
+		return decision{action: Update, method: http.MethodPost, verb: "stop"}, nil
+	default:
+		return j.decideExisting(ctx, s)
+	}
+}
+
+func (j *job) decideAbsent(ctx context.Context, s sighting) (decision, error) {
+	switch {
+	case j.Goal != resource.ToCreate && j.Goal != resource.ToApply && j.Goal != resource.ToEnsure:
+		return decision{}, NotFound(j.Resource)
+	case s.orphan && j.Kind.Name == resource.Nodepool:
+		return decision{}, fault.Newf(fault.NotFound, "cluster %s was not found in resource group %s", j.ID.Parent, j.ID.Group).
+			WithHint("check --cluster-name, --resource-group and --subscription")
+	case j.Optional && resource.HasSystemPool(s.guard):
+		return decision{action: Unchanged, reason: "it is gone and another System pool has taken its place, so its settings are passed over"}, nil
+	case resource.IsStopped(s.guard) && j.Kind.Name == resource.Nodepool:
+		return decision{}, j.stopped()
+	}
+	create := decision{action: Create, method: http.MethodPut, body: body.Clone(j.Body)}
+	if err := j.Complete(ctx, j.mirror, create.body); err != nil {
+		return decision{}, err
+	}
+	return create, asConflict(j.Review(create.body, nil, j.clusterToBe(s)))
+}
+
+func (j *job) decideExisting(ctx context.Context, s sighting) (decision, error) {
+	if err := j.Refusal(s.live); err != nil {
+		return decision{}, asConflict(err)
+	}
+	update := decision{action: Update, method: http.MethodPut, changes: j.Compare(s.live)}
+	if err := j.refuseChanges(update.changes); err != nil {
+		return update, asConflict(err)
+	}
+	if len(update.changes) == 0 {
+		if update.reason = j.reasonToRewrite(s); update.reason == "" {
+			return decision{action: Unchanged}, nil
+		}
+	}
+	if j.Kind.Name == resource.Cluster && resource.IsStopped(s.live) || j.Kind.Name == resource.Nodepool && resource.IsStopped(s.guard) {
+		return update, j.stopped()
+	}
+	update.body = j.UpdateBody(s.live, update.changes)
+	if err := j.Complete(ctx, j.mirror, update.body); err != nil {
+		return update, err
+	}
+	return update, asConflict(j.Review(update.body, s.live, j.clusterToBe(s)))
+}
+
+// reasonToRewrite says why a resource that meets its intent needs a PUT all the same, or gives "".
+func (j *job) reasonToRewrite(s sighting) string {
+	if state := resource.State(s.live); resource.IsFailed(state) {
+		return "its last operation ended " + state
+	}
+	for _, need := range j.needs {
+		if reason := j.Refreshed(need.Resource, need.changes); reason != "" && need.result.Action == Update && !j.wrote() {
+			return reason
+		}
+	}
+	return ""
+}
+
+// clusterToBe gives a pool's cluster as it will be when the pool is written.
+func (j *job) clusterToBe(s sighting) body.Object {
+	if parent := j.parent(); j.quiet && parent != nil && parent.result.Action == Update && s.guard != nil {
+		return parent.UpdateBody(s.guard, parent.changes)
+	}
+	return s.guard
+}
+
+func (j *job) refuseChanges(changes []resource.Change) error {
+	fixed := slices.ContainsFunc(changes, func(change resource.Change) bool { return change.Fixed })
+	if !fixed && (j.Goal != resource.ToCreate || len(changes) == 0) {
+		return nil
+	}
+	var lines strings.Builder
+	for _, change := range changes {
+		if change.Fixed || j.Goal == resource.ToCreate {
+			lines.WriteString("\n" + change.String())
+		}
+	}
+	err := fault.Newf(fault.Differs, "%s exists, and differs:%s", j.Resource, lines.String())
+	if j.Origin.File != "" {
+		err = err.At(j.Origin)
+	}
+	if fixed {
+		return err.WithHint("aksrest never replaces a resource: state the live value, or make a new %s under another name", j.Kind.Noun)
+	}
+	return err.WithHint("%s", j.UpdateHint(changes))
+}
+
+func (j *job) decideDeletion(ctx context.Context, s sighting) (decision, error) {
+	switch stated := j.MemberCluster(); {
+	case s.live == nil:
+		return decision{action: Unchanged}, nil
+	case stated != "" && !strings.EqualFold(stated, resource.ClusterOfMember(s.live)):
+		return decision{action: Unchanged, reason: "it is kept, as it stands for another cluster"}, nil
+	case resource.IsStopped(s.guard):
+		return decision{}, j.stopped()
+	case j.Goal == resource.ToDiscard:
+		if reason, err := j.reasonToKeepGroup(ctx, s.live); reason != "" || err != nil {
+			return decision{action: Unchanged, reason: reason}, err
+		}
+	}
+	return decision{action: Delete, method: http.MethodDelete}, nil
+}
+
+func (j *job) reasonToKeepGroup(ctx context.Context, live body.Object) (string, error) {
+	if !resource.HasTag(live, resource.CreatedTag, "", true) {
+		return "it is kept, as apply did not create it", nil
+	}
+	contents, _, err := j.client.List(ctx, j.Contents().URL())
+	// ARM's list lags behind deletions, and in a plan they are still to come.
+	gone := map[string]bool{}
+	for _, need := range j.needs {
+		gone[strings.ToLower(need.Path())] = true
+	}
+	contents = slices.DeleteFunc(contents, func(item body.Object) bool { return gone[strings.ToLower(body.Get[string](item, "id"))] })
+	if len(contents) > 0 {
+		return fmt.Sprintf("it is kept, as it still holds %d other resources, such as %s", len(contents), contents[0]["name"]), err
+	}
+	return "", err
+}
+
+func (j *job) stopped() error {
+	cluster := j.ID.Parent
+	if cluster == "" {
+		cluster = j.ID.Name
+	}
+	return fault.Newf(fault.Differs, "cluster %s is stopped, so %s cannot be changed", cluster, j.Resource).
+		WithHint("start it first: aksrest cluster start -g %s -n %s", j.ID.Group, cluster)
+}
+
+// NotFound reports a resource that must exist.
+func NotFound(r *resource.Resource) error {
+	return fault.Newf(fault.NotFound, "%s was not found in resource group %s", r, r.ID.Group).
+		WithHint("check the names and the subscription, %s", r.ID.Subscription)
+}
+
+func asConflict(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &conflict{err}
+}

@@ -1,0 +1,173 @@
+package converge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+	"aksrest/internal/resource"
+)
+
+// Client is what the engine needs of ARM; *arm.Client is one.
+type Client interface {
+	Send(ctx context.Context, request arm.Request) (*arm.Response, error)
+	Do(ctx context.Context, request arm.Request) (*arm.Response, error)
+	Get(ctx context.Context, url string) (body.Object, error)
+	List(ctx context.Context, url string) (items []body.Object, pages int, err error)
+	ReadOn(ctx context.Context, first body.Object) (pages int, err error)
+	Operation(write *arm.Response) (*arm.Operation, error)
+	Poll(ctx context.Context, op *arm.Operation, urgency arm.Urgency) (arm.Status, error)
+}
+
+// Options say how an Engine runs.
+type Options struct {
+	Parallel    int  // the most writes in flight; 0 means no limit
+	NoWait      bool // leave the last operations running
+	KeepLive    bool // give each result the resource as its own GET returns it
+	ShowSecrets bool // in the changes of results
+	Events      func(Event)
+}
+
+// Engine runs the graphs of one command, one at a time, and remembers what it has read.
+type Engine struct {
+	Options
+	client  Client
+	mirror  *mirror
+	watcher *watcher
+	emitMu  sync.Mutex
+}
+
+// New makes an engine. It starts nothing.
+func New(client Client, options Options) *Engine {
+	mirror := newMirror(client)
+	return &Engine{Options: options, client: client, mirror: mirror, watcher: newWatcher(mirror)}
+}
+
+func (e *Engine) emit(event Event) {
+	if e.Events == nil {
+		return
+	}
+	e.emitMu.Lock()
+	defer e.emitMu.Unlock()
+	event.Time = time.Now()
+	e.Events(event)
+}
+
+// CheckNoWait refuses a graph in which leaving an operation running would lose a later step.
+func CheckNoWait(graph []*resource.Resource) error {
+	for _, r := range graph {
+		for _, need := range r.Needs {
+			if slow := need.Goal != resource.ToExist && (!need.Kind.Immediate || need.Goal.Deletes() && need.Kind.Name == resource.Group); slow && !r.Inline {
+				return fault.Usagef("%s must wait for %s, and would be lost", r, need).At(fault.Origin{Flag: "--no-wait"}).
+					WithHint("leave --no-wait out")
+			}
+		}
+	}
+	return nil
+}
+
+// Plan reads Azure and tells what Apply would do, without writing or waiting.
+// The graph lists each resource after those that it needs.
+func (e *Engine) Plan(ctx context.Context, graph []*resource.Resource) ([]Result, error) {
+	e.mirror.survey(ctx, graph)
+	return e.run(ctx, graph, (*job).plan, false)
+}
+
+// Apply brings each resource to its goal as soon as those that it needs are
+// done. A failure skips only its dependants, but what no write could cure is
+// looked for before the first one.
+func (e *Engine) Apply(ctx context.Context, graph []*resource.Resource) ([]Result, error) {
+	if len(graph) > 1 {
+		if results, err := e.refuseEarly(ctx, graph); err != nil {
+			return results, err
+		}
+	}
+	return e.run(ctx, graph, (*job).apply, true)
+}
+
+func (e *Engine) refuseEarly(ctx context.Context, graph []*resource.Resource) ([]Result, error) {
+	e.mirror.survey(ctx, graph)
+	results, _ := e.run(ctx, graph, (*job).foresee, false) // whatever else fails will fail again, in its place
+	var errs []error
+	for i, result := range results {
+		if _, hopeless := errors.AsType[*conflict](result.Err); hopeless {
+			errs = append(errs, result.Err)
+		} else {
+			results[i] = Result{Subject: result.Subject, Action: Skipped, Reason: "nothing was written", Needs: result.Needs}
+		}
+	}
+	return results, errors.Join(errs...)
+}
+
+// conflict is a failure that stops a whole run before its first write.
+type conflict struct{ error }
+
+func (c *conflict) Unwrap() error { return c.error }
+
+// run gives each resource a goroutine that waits for those it needs, and then takes step.
+func (e *Engine) run(ctx context.Context, graph []*resource.Resource, step func(*job, context.Context) error, announce bool) ([]Result, error) {
+	jobs := make(map[*resource.Resource]*job, len(graph))
+	results := make([]Result, len(graph))
+	var slots chan struct{}
+	if e.Parallel > 0 {
+		slots = make(chan struct{}, e.Parallel)
+	}
+	for i, r := range graph {
+		j := &job{Engine: e, Resource: r, result: &results[i], id: r.Path(), slots: slots, quiet: !announce, done: make(chan struct{})}
+		j.result.Subject = Subject{Index: i, ID: j.id, Kind: r.Kind.Name, Name: r.Label()}
+		for _, need := range r.Needs {
+			jobs[need].hasDependants = jobs[need].hasDependants || !r.Inline
+			j.needs = append(j.needs, jobs[need])
+			j.result.Needs = append(j.result.Needs, jobs[need].result.Index)
+		}
+		jobs[r] = j
+	}
+	var running sync.WaitGroup
+	for _, r := range graph {
+		running.Go(func() { jobs[r].run(ctx, step) })
+	}
+	running.Wait()
+	return results, failureOf(ctx, results)
+}
+
+// failureOf joins the failures, with all that were cut short as one.
+func failureOf(ctx context.Context, results []Result) error {
+	const mostNamed = 10
+	var errs, cutShort []error
+	for _, result := range results {
+		if _, cut := errors.AsType[*unfinished](result.Err); cut {
+			cutShort = append(cutShort, result.Err)
+		} else if result.Err != nil {
+			errs = append(errs, result.Err)
+		}
+	}
+	if len(cutShort) > 0 {
+		var lines strings.Builder
+		for _, err := range cutShort[:min(len(cutShort), mostNamed)] {
+			cut, _ := errors.AsType[*unfinished](err)
+			lines.WriteString("\n" + cut.what)
+		}
+		if len(cutShort) > mostNamed {
+			fmt.Fprintf(&lines, "\nand %d more", len(cutShort)-mostNamed)
+		}
+		cause := context.Cause(ctx)
+		errs = append(errs, fault.Newf(fault.ClassOf(cause), "%w%s", cause, lines.String()).
+			WithHint("Azure goes on with what it has accepted; run the same command again to pick it up"))
+	}
+	return errors.Join(errs...)
+}
+
+// unfinished is a resource that a timeout or a signal cut short.
+type unfinished struct {
+	cause error
+	what  string
+}
+
+func (u *unfinished) Error() string { return u.cause.Error() + "; " + u.what }
+func (u *unfinished) Unwrap() error { return u.cause }

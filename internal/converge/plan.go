@@ -1,0 +1,53 @@
+package converge
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"aksrest/internal/fault"
+	"aksrest/internal/resource"
+)
+
+// plan decides on what is live now, though an operation may yet change it.
+func (j *job) plan(ctx context.Context) error {
+	_, err := j.predict(ctx)
+	if j.result.Action == Create {
+		j.changes = j.Compare(nil)
+	}
+	return err
+}
+
+// foresee is plan for the start of a run. It keeps only the failures that will
+// still stand when the resource is idle, and lets its dependants be looked at too.
+func (j *job) foresee(ctx context.Context) error {
+	busy, err := j.predict(ctx)
+	fixed := slices.ContainsFunc(j.changes, func(change resource.Change) bool { return change.Fixed })
+	if _, hopeless := errors.AsType[*conflict](err); hopeless && (fixed || !busy) {
+		j.result.Err = err
+	}
+	return nil
+}
+
+func (j *job) predict(ctx context.Context) (busy bool, err error) {
+	s, err := j.look(ctx, false)
+	obstacle := j.Obstacle(s.live, s.guard)
+	if !j.Goal.Deletes() && j.Goal != resource.ToExist && (resource.IsDeleting(resource.State(s.live)) || resource.IsDeleting(resource.State(s.guard))) {
+		s = sighting{orphan: s.guard != nil && resource.IsDeleting(resource.State(s.guard))}
+	}
+	var d decision
+	if err == nil {
+		d, err = j.decide(ctx, s)
+	}
+	if fault.ClassOf(err) == fault.NotFound && j.needsNew() && j.Goal != resource.ToExist {
+		d, err = decision{action: Create}, nil
+	}
+	j.changes = d.changes
+	if err == nil {
+		j.result.Action, j.result.Reason = d.action, d.reason
+	}
+	if obstacle != "" && !j.Goal.Deletes() && j.result.Reason == "" {
+		j.result.Reason = "an operation is in flight: " + obstacle
+	}
+	return obstacle != "", err
+}

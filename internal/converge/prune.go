@@ -1,0 +1,73 @@
+package converge
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aksrest/internal/body"
+	"aksrest/internal/resource"
+)
+
+// Prune adds to a graph the deletion of each live pool and member that it does
+// not name, under the resources that allow it, and gives those deletions too.
+func (e *Engine) Prune(ctx context.Context, catalog *resource.Catalog, graph []*resource.Resource) (all, pruned []*resource.Resource, err error) {
+	e.mirror.survey(ctx, graph)
+	named := map[string]bool{}
+	children := map[string][]*resource.Resource{} // pools by cluster
+	members := map[string]*resource.Resource{}    // by cluster
+	for _, r := range graph {
+		named[strings.ToLower(r.Path())] = true
+		if r.Kind.Name == resource.Nodepool {
+			children[r.ParentPath()] = append(children[r.ParentPath()], r)
+		}
+		members[strings.ToLower(r.MemberCluster())] = r
+	}
+	for _, parent := range graph {
+		if parent.Spares == nil {
+			continue
+		}
+		live, err := e.liveChildren(ctx, parent)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, child := range live {
+			deletion := catalog.Pruned(parent, child)
+			if named[strings.ToLower(deletion.Path())] || parent.Spares(child) || standsInForDefault(child, children[parent.Path()], live) {
+				continue
+			}
+			// A pool goes once its successors are there, and a join has the cluster to itself.
+			deletion.Needs = append(deletion.Needs, children[parent.Path()]...)
+			cluster := deletion.MemberCluster()
+			if cluster == "" {
+				cluster = parent.Path()
+			}
+			if member := members[strings.ToLower(cluster)]; member != nil {
+				member.Needs = append(member.Needs, deletion)
+			}
+			pruned = append(pruned, deletion)
+		}
+	}
+	all, err = resource.Sort(slices.Concat(graph, pruned))
+	return all, pruned, err
+}
+
+// standsInForDefault tells a System pool that has replaced a cluster's default
+// one, where the spec names no System pool of its own.
+func standsInForDefault(child body.Object, pools []*resource.Resource, live []body.Object) bool {
+	return resource.IsSystemPool(child) && slices.ContainsFunc(pools, func(pool *resource.Resource) bool {
+		return pool.Optional && !slices.ContainsFunc(live, func(other body.Object) bool { return other["name"] == pool.ID.Name })
+	})
+}
+
+func (e *Engine) liveChildren(ctx context.Context, parent *resource.Resource) ([]body.Object, error) {
+	if parent.Kind.Name == resource.Fleet {
+		return e.mirror.List(ctx, resource.Address{Path: parent.Path() + "/members", APIVersion: parent.APIVersion})
+	}
+	cluster, err := e.mirror.Read(ctx, parent.Address())
+	var pools []body.Object
+	for _, profile := range resource.Profiles(cluster) {
+		pools = append(pools, body.Object{"name": profile["name"], "properties": profile})
+	}
+	return pools, err
+}
