@@ -1,0 +1,169 @@
+// Package cli is the command line: it parses arguments and settings, hands the
+// work to the packages below, and turns their errors into an exit code.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/converge"
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+	"aksrest/internal/output"
+	"aksrest/internal/resource"
+)
+
+// Streams connect a run to the outside.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Transport carries the requests to ARM; nil means the network.
+	Transport http.RoundTripper
+}
+
+// app is the state of one run of one command.
+type app struct {
+	Streams
+	catalog *resource.Catalog
+	// loaders add a command's flags, which only the command that runs needs.
+	loaders map[*cobra.Command]func()
+
+	flags    commonFlags
+	settings *settings
+	console  *output.Console
+	printer  *output.Printer
+
+	// These are made on first use.
+	client *arm.Client
+	engine *converge.Engine
+	stop   context.CancelFunc // of the timeout
+
+	started   bool // the arguments were understood
+	stdinUsed bool
+	signInFor string            // the first subscription that was needed
+	results   []converge.Result // for the report
+}
+
+// commonFlags are the flags that several commands share.
+type commonFlags struct {
+	name, parent, query, report                          string
+	dryRun, noWait, yes, strict, noValidate, showSecrets bool
+	debug, quiet, verbose                                bool
+	parallel                                             int
+	fields                                               []document.Field // parameters and overlays, as given
+}
+
+func newApp(streams Streams) *app {
+	return &app{Streams: streams, catalog: resource.NewCatalog(), loaders: map[*cobra.Command]func(){}, stop: func() {}}
+}
+
+// Run runs one command and gives its exit code. To end it early, cancel ctx
+// with an error that has a fault.Class.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	a := newApp(streams)
+	defer func() { a.stop() }()
+	start := time.Now()
+	root := a.newRoot()
+	cmd, args, err := a.normalize(root, args)
+	if err == nil {
+		root.SetArgs(args)
+		cmd, err = root.ExecuteContextC(ctx)
+	}
+	if _, classified := errors.AsType[*fault.Error](err); err != nil && !classified && !a.started {
+		err = fault.Usagef("%w", err).WithHint("see `%s --help`", cmd.CommandPath())
+	}
+	if a.started && a.flags.report != "" && !a.flags.dryRun {
+		run := output.Run{Command: cmd.CommandPath(), Start: start, End: time.Now(), ExitCode: int(fault.ClassOf(err)), Results: a.results}
+		err = errors.Join(err, output.WriteReport(a.flags.report, run))
+	}
+	if err != nil {
+		a.stderr().Error(err)
+	}
+	return int(fault.ClassOf(err))
+}
+
+// start reads the settings, and checks all that does not depend on the command.
+func (a *app) start(cmd *cobra.Command) (err error) {
+	if a.settings, err = readSettings(cmd); err != nil {
+		return err
+	}
+	if err := a.choosePrinter(cmd); err != nil {
+		return err
+	}
+	if a.flags.report != "" {
+		if a.flags.dryRun {
+			a.stderr().Note("a dry run has no operations, so no report is written")
+		} else if err := output.CheckReportPath(a.flags.report); err != nil {
+			return err
+		}
+	}
+	if a.flags.parallel < 0 {
+		return fault.Usagef("%d is negative", a.flags.parallel).At(fault.Origin{Flag: "--parallel"}).WithHint("give 1 or more, or 0 for no limit")
+	}
+	a.started = true
+	return nil
+}
+
+// The formats that only some commands have.
+const (
+	formatBody    = "body"
+	formatAz      = "az"
+	formatMermaid = "mermaid"
+)
+
+func (a *app) choosePrinter(cmd *cobra.Command) (err error) {
+	format, origin := a.settings.output, fault.Origin{Flag: "--output"}
+	switch {
+	case (format == formatBody || format == formatAz) && !a.flags.dryRun:
+		return fault.Usagef("%s is a form of the dry run", format).At(origin).WithHint("add --dry-run")
+	case format == formatMermaid && cmd.Name() != "plan":
+		return fault.Usagef("only plan draws a graph").At(origin).WithHint("run `aksrest plan -o mermaid`")
+	case (format == formatAz || format == formatMermaid) && a.flags.query != "":
+		return fault.Usagef("%s is not JSON, so it cannot be queried", format).At(origin).WithHint("leave --query out")
+	case format == formatBody || format == formatAz || format == formatMermaid:
+		format = ""
+	}
+	a.printer, err = output.NewPrinter(a.Out, format, a.flags.query)
+	return err
+}
+
+// stderr gives the console, which can be needed before the flags are all read.
+func (a *app) stderr() *output.Console {
+	if a.console == nil {
+		a.console = output.NewConsole(a.Err, output.ConsoleOptions{
+			Terminal: isTerminal(a.Err), Quiet: a.flags.quiet && !a.flags.verbose, Getenv: os.Getenv,
+		})
+	}
+	return a.console
+}
+
+func isTerminal[Stream any](stream Stream) bool {
+	file, isFile := any(stream).(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+// interruptibly runs a read of stdin, which a signal could not otherwise end.
+func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
+}

@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+// Annotations of flags.
+const (
+	wordsAnnotation   = "words"   // it takes every word up to the next flag
+	clearsAnnotation  = "clears"  // with no words it is as if given ""
+	secretAnnotation  = "secret"  // its value is never shown
+	groupAnnotation   = "group"   // its heading in help
+	aliasesAnnotation = "aliases" // its other names
+)
+
+func annotate(flag *pflag.Flag, key string, values ...string) {
+	if flag.Annotations == nil {
+		flag.Annotations = map[string][]string{}
+	}
+	flag.Annotations[key] = append(append([]string{}, flag.Annotations[key]...), values...)
+}
+
+// addAlias gives a flag another name, which help lists beside the first.
+func addAlias(flags *pflag.FlagSet, name, alias string) {
+	flag := flags.Lookup(name)
+	twin := *flag
+	twin.Name, twin.Shorthand, twin.Hidden = alias, "", true
+	flags.AddFlag(&twin)
+	annotate(flag, aliasesAnnotation, alias)
+}
+
+// inGroup puts the flags that add defines under one heading.
+func inGroup(cmd *cobra.Command, heading string, add func(*pflag.FlagSet)) {
+	added := pflag.NewFlagSet(heading, pflag.ContinueOnError)
+	added.SortFlags = false
+	add(added)
+	added.VisitAll(func(flag *pflag.Flag) {
+		annotate(flag, groupAnnotation, heading)
+		cmd.Flags().AddFlag(flag)
+	})
+}
+
+// addGroupFlag adds -g, which is a setting.
+func addGroupFlag(flags *pflag.FlagSet) { flags.StringP("resource-group", "g", "", "Resource group") }
+
+// addNameFlags adds the flags that name a resource of a kind.
+func (a *app) addNameFlags(cmd *cobra.Command, kind string) {
+	inGroup(cmd, "Resource", func(flags *pflag.FlagSet) {
+		if kind == resource.Group {
+			flags.StringVarP(&a.flags.name, "name", "n", "", "Name of the resource group")
+			flags.StringVarP(&a.flags.name, "resource-group", "g", "", "The same as --name")
+			return
+		}
+		addGroupFlag(flags)
+		a.addParentFlag(flags, kind)
+		flags.StringVarP(&a.flags.name, "name", "n", "", "Name of the "+a.catalog.Kind(kind).Noun)
+		if kind == resource.Nodepool {
+			addAlias(flags, "name", "nodepool-name")
+		}
+	})
+}
+
+func (a *app) addParentFlag(flags *pflag.FlagSet, kind string) {
+	switch kind {
+	case resource.Nodepool:
+		flags.StringVar(&a.flags.parent, "cluster-name", "", "Name of the cluster")
+	case resource.Member:
+		flags.StringVarP(&a.flags.parent, "fleet-name", "f", "", "Name of the fleet")
+	}
+}
+
+// addRunFlags adds the flags of every command that writes.
+func (a *app) addRunFlags(cmd *cobra.Command) {
+	inGroup(cmd, "Running", func(flags *pflag.FlagSet) {
+		a.addDryRunFlag(flags)
+		flags.BoolVar(&a.flags.noWait, "no-wait", false, "Return once Azure has accepted the request")
+		flags.BoolVarP(&a.flags.yes, "yes", "y", false, "Do not ask before deleting")
+		a.addReportFlag(flags)
+	})
+}
+
+func (a *app) addDryRunFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&a.flags.dryRun, "dry-run", false, "Print the writes that would be sent, offline")
+}
+
+func (a *app) addReportFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&a.flags.report, "report", "", "Write the times and outcome of each operation to this file: JSON, or a page if it ends in .html")
+}
+
+// addCheckFlags adds the flags of every command that builds bodies.
+func (a *app) addCheckFlags(cmd *cobra.Command) {
+	inGroup(cmd, "Running", func(flags *pflag.FlagSet) {
+		flags.BoolVar(&a.flags.strict, "strict", false, "Treat warnings before the first write as errors")
+		flags.BoolVar(&a.flags.noValidate, "no-validate", false, "Send a body even if it breaks a rule")
+	})
+}
+
+// addWriteFlags adds all the flags of a create or an update. With names, only
+// those parameters are offered, beside the overlays.
+func (a *app) addWriteFlags(cmd *cobra.Command, kind string, stage param.Stage, names ...string) {
+	a.addNameFlags(cmd, kind)
+	for _, decl := range a.catalog.Kind(kind).Params().Decls {
+		isOverlay := decl.Type == param.Overlay || decl.Type == param.Overlays
+		if decl.Serves(stage) && (len(names) == 0 || isOverlay || slices.Contains(names, decl.Name)) {
+			a.addParamFlag(cmd, decl)
+		}
+	}
+	for _, name := range []string{"set", "set-string"} {
+		_ = cmd.RegisterFlagCompletionFunc(name, a.completeSetPath(kind)) // the flag was just added
+	}
+	a.addRunFlags(cmd)
+	a.addCheckFlags(cmd)
+}
+
+// addRequestFlags adds the overlays that make sense without a body.
+func (a *app) addRequestFlags(cmd *cobra.Command, names ...string) {
+	for _, decl := range resource.Declarations("overlays") {
+		if slices.Contains(names, decl.Name) {
+			decl.Group = "Request"
+			a.addParamFlag(cmd, decl)
+		}
+	}
+}
+
+// addParamFlag makes a declaration a flag.
+func (a *app) addParamFlag(cmd *cobra.Command, decl *param.Decl) {
+	add := func(name, short, help string) *pflag.Flag {
+		flag := cmd.Flags().VarPF(&fieldFlag{fields: &a.flags.fields, key: name, decl: decl}, name, short, help)
+		flag.Annotations = map[string][]string{groupAnnotation: {decl.Group}}
+		switch decl.Type {
+		case param.Switch:
+			flag.NoOptDefVal = "true"
+		case param.Secret:
+			annotate(flag, secretAnnotation)
+		case param.List, param.Taints, param.Map:
+			annotate(flag, clearsAnnotation)
+		}
+		if decl.Type.TakesWords() {
+			annotate(flag, wordsAnnotation)
+		}
+		if len(decl.Values) > 0 && decl.Type != param.Records {
+			completeWith(cmd, name, decl.Values...)
+		}
+		return flag
+	}
+	flag := add(decl.Name, decl.Short, describe(decl))
+	for _, alias := range decl.Aliases {
+		add(alias, "", "").Hidden = true
+		annotate(flag, aliasesAnnotation, alias)
+	}
+	if decl.Off != "" {
+		add(decl.Off, decl.OffShort, "The opposite of --"+decl.Name)
+	}
+}
+
+func describe(decl *param.Decl) string {
+	help := decl.Help
+	if len(decl.Values) > 0 && decl.Type != param.Records {
+		help += " (" + strings.Join(decl.Values, ", ") + ")"
+	}
+	if decl.Default != "" {
+		help += " (default " + decl.Default + " at create)"
+	}
+	return help
+}
+
+// fieldFlag records a flag as the spec key that it stands for.
+type fieldFlag struct {
+	fields *[]document.Field
+	key    string
+	decl   *param.Decl
+}
+
+func (f *fieldFlag) Set(text string) error {
+	*f.fields = append(*f.fields, flagField(f.key, text))
+	return nil
+}
+
+func (*fieldFlag) String() string { return "" }
+
+// Type gives the word that stands for the value in help.
+func (f *fieldFlag) Type() string {
+	switch f.decl.Type {
+	case param.Switch:
+		return "bool"
+	case param.Map, param.Pairs, param.Overlays:
+		return "key=value..."
+	case param.List, param.Taints, param.Records:
+		return "value..."
+	case param.Object, param.SSHKey:
+		return "file"
+	case param.Overlay:
+		return "string"
+	}
+	return string(f.decl.Type)
+}
+
+func flagField(key, text string) document.Field {
+	origin := fault.Origin{Flag: "--" + key}
+	return document.Field{Key: key, Value: &document.Node{Kind: document.String, Text: text, Origin: origin}, Origin: origin}
+}
+
+// stated gives the last value of a parameter's flag, or "".
+func (a *app) stated(key string) string {
+	for _, field := range slices.Backward(a.flags.fields) {
+		if field.Key == key {
+			return field.Value.Text
+		}
+	}
+	return ""
+}
+
+// fieldsNamed gives the flags that were given, of some names.
+func (a *app) fieldsNamed(keys ...string) []document.Field {
+	return slices.DeleteFunc(slices.Clone(a.flags.fields), func(field document.Field) bool { return !slices.Contains(keys, field.Key) })
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"aksrest/internal/body"
+	"aksrest/internal/resource"
+)
+
+func (a *app) newFleet() *cobra.Command {
+	const kind = resource.Fleet
+	return noun("fleet", "Create fleets, and join clusters to them",
+		a.newCreate(kind, verb{
+			use: "create", short: "Create a fleet, with or without a hub", run: a.createFleet,
+			examples: []string{"fleet create -g studio -n studio", "fleet create -g studio -n placed --enable-hub"},
+		}),
+		a.newJoin(), a.newLeave(),
+		a.newList(resource.Member, verb{use: "members", short: "List a fleet's members", examples: []string{"fleet members -g studio --fleet-name studio -o table"}}),
+		a.newDelete(kind, "fleet delete -g studio -n studio --yes"),
+		a.newShow(kind, "fleet show -g studio -n studio"),
+		a.newList(kind, verb{use: "list", short: "List the fleets of a group or of the subscription", examples: []string{"fleet list -o table"}}),
+		a.newWait(kind, "fleet wait -g studio -n studio"),
+		a.newGetCredentials(kind, "fleet get-credentials -g studio -n placed --login azurecli"),
+	)
+}
+
+func (a *app) createFleet(ctx context.Context, _ []string) error {
+	j, err := a.named(ctx, resource.Fleet, resource.ToCreate)
+	if err != nil {
+		return err
+	}
+	live, err := a.sendQuietly(ctx, j)
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		a.stderr().Note(j.named.String() + " would be " + describeHub(j.named.Body))
+		return nil
+	}
+	a.stderr().Note(j.named.String() + " is " + describeHub(live))
+	return a.printer.Print(resource.Fleet, live)
+}
+
+func describeHub(fleet body.Object) string {
+	switch {
+	case !resource.HasHub(fleet):
+		return "hubless: it has no hub, so it runs updates but places no workloads"
+	case body.Get[bool](fleet, "properties.hubProfile.apiServerAccessProfile.enablePrivateCluster"):
+		return "a fleet with a private hub"
+	}
+	return "a fleet with a public hub"
+}

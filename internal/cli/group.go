@@ -1,0 +1,19 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"aksrest/internal/resource"
+)
+
+func (a *app) newGroup() *cobra.Command {
+	const kind = resource.Group
+	return noun("group", "Create and delete resource groups",
+		a.newCreate(kind, verb{use: "create", short: "Create a resource group", examples: []string{"group create -n studio -l westus2 --tags owner=render"}}),
+		a.newAction(kind, resource.ToDelete, verb{
+			use: "delete", short: "Delete a resource group and all in it; succeeds if it is already gone", examples: []string{"group delete -n studio --yes"},
+		}),
+		a.newShow(kind, "group show -n studio"),
+		a.newList(kind, verb{use: "list", short: "List the subscription's resource groups", examples: []string{"group list --tag owner=render -o table"}}),
+	)
+}

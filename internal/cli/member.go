@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/body"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+const memberClusterID = "member-cluster-id"
+
+func addMemberClusterFlag(cmd *cobra.Command, cluster *string) {
+	inGroup(cmd, "Membership", func(flags *pflag.FlagSet) {
+		flags.StringVar(cluster, "cluster-name", "", "Name of an AKS cluster in the fleet's resource group")
+	})
+}
+
+func (a *app) newJoin() *cobra.Command {
+	var cluster string
+	return a.command(verb{
+		use: "join", short: "Make a cluster a member of a fleet",
+		long:     "Without --name, the member's name is derived from the cluster's.",
+		examples: []string{"fleet join -g studio --fleet-name studio --cluster-name west --update-group canary"},
+		flags: func(cmd *cobra.Command) {
+			a.addWriteFlags(cmd, resource.Member, param.Create)
+			addMemberClusterFlag(cmd, &cluster)
+		},
+		run: func(ctx context.Context, _ []string) error {
+			return a.changeMembership(ctx, resource.ToCreate, cluster)
+		},
+	})
+}
+
+func (a *app) newLeave() *cobra.Command {
+	var cluster string
+	return a.command(verb{
+		use: "leave", short: "Take a cluster out of a fleet; succeeds if it is not in it",
+		examples: []string{"fleet leave -g studio --fleet-name studio --cluster-name west --yes"},
+		flags: func(cmd *cobra.Command) {
+			a.addNameFlags(cmd, resource.Member)
+			addMemberClusterFlag(cmd, &cluster)
+			a.addParamFlag(cmd, a.catalog.Kind(resource.Member).Params().Find(memberClusterID))
+			a.addRequestFlags(cmd, "header", "if-match", "api-version")
+			a.addRunFlags(cmd)
+		},
+		run: func(ctx context.Context, _ []string) error {
+			return a.changeMembership(ctx, resource.ToDelete, cluster)
+		},
+	})
+}
+
+func (a *app) changeMembership(ctx context.Context, goal resource.Goal, cluster string) error {
+	if err := a.stateMemberCluster(goal, cluster); err != nil {
+		return err
+	}
+	derived := a.flags.name == ""
+	if derived {
+		a.flags.name = resource.MemberName(strings.TrimSuffix(a.stated(memberClusterID), "/"))
+	}
+	j, err := a.named(ctx, resource.Member, goal)
+	if err == nil && goal.Deletes() {
+		err = a.confirm(ctx, "delete "+j.named.String())
+	}
+	if err == nil && derived && !a.flags.dryRun {
+		if ctx, err = a.connect(ctx); err == nil {
+			j.named.ID.Name, err = a.findMemberName(ctx, j.named)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return a.send(ctx, j)
+}
+
+// stateMemberCluster turns --cluster-name into the id that a member holds.
+func (a *app) stateMemberCluster(goal resource.Goal, cluster string) error {
+	switch byID := a.stated(memberClusterID) != ""; {
+	case cluster != "" && byID:
+		return fault.Usagef("--cluster-name and --member-cluster-id exclude each other").WithHint("give one of them")
+	case cluster == "" && !byID && (a.flags.name == "" || !goal.Deletes() && a.stated("template") == ""):
+		return fault.Usagef("--cluster-name or --member-cluster-id is required").WithHint("name a cluster in the fleet's group, or give any cluster's resource id")
+	case cluster == "":
+		return nil
+	case !param.IsPathSegment(cluster):
+		return fault.Usagef("%q is not the name of a cluster", cluster).At(fault.Origin{Flag: "--cluster-name"}).WithHint("give a resource id as --member-cluster-id")
+	}
+	id, err := a.id(resource.Member, false)
+	field := flagField(memberClusterID, a.catalog.Kind(resource.Cluster).Path(resource.ID{Subscription: id.Subscription, Group: id.Group, Name: cluster}))
+	a.flags.fields = append(a.flags.fields, field)
+	return err
+}
+
+// findMemberName gives the name under which a cluster already is a member, or
+// else the derived one, made distinct if another cluster has it.
+func (a *app) findMemberName(ctx context.Context, member *resource.Resource) (string, error) {
+	members, _, err := a.client.List(ctx, member.Address().Lists()[0].URL())
+	// If the list cannot be had, the member's own requests will say why.
+	if failure := arm.AsError(err); err != nil && (failure.Status < http.StatusBadRequest || failure.Status == http.StatusUnauthorized) {
+		return "", err
+	}
+	name := member.ID.Name
+	for _, live := range members {
+		switch liveName := body.Get[string](live, "name"); {
+		case strings.EqualFold(resource.ClusterOfMember(live), member.MemberCluster()):
+			return liveName, nil
+		case liveName == member.ID.Name:
+			name = resource.DistinctMemberName(member.MemberCluster())
+		}
+	}
+	return name, nil
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/body"
+	"aksrest/internal/converge"
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+	"aksrest/internal/output"
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+func restMethods() []string {
+	return []string{http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete, http.MethodHead}
+}
+
+func (a *app) newRest() *cobra.Command {
+	var payload string
+	cmd := a.command(verb{
+		use: "rest METHOD PATH-OR-URL", short: "Make any ARM call, with sign-in, retries, waiting and paging", args: cobra.ExactArgs(2),
+		long: "{subscriptionId} in the path stands for the subscription. A DELETE needs no --yes, as in az rest.",
+		examples: []string{
+			"rest GET '/subscriptions/{subscriptionId}/resourceGroups' --api-version 2022-09-01 --query 'value[].name'",
+			`rest PATCH '/subscriptions/{subscriptionId}/resourceGroups/studio?api-version=2022-09-01' --body '{"tags":{"stage":"dev"}}'`,
+		},
+		flags: func(cmd *cobra.Command) {
+			inGroup(cmd, "Request", func(flags *pflag.FlagSet) {
+				flags.StringVarP(&payload, "body", "b", "", "Body, in JSON or YAML: a file, - for stdin, or {…}")
+			})
+			a.addRequestFlags(cmd, "header", "aks-custom-headers", "if-match", "if-none-match", "api-version")
+			a.addRunFlags(cmd)
+		},
+		run: func(ctx context.Context, args []string) error {
+			return a.rest(ctx, strings.ToUpper(args[0]), args[1], payload)
+		},
+	})
+	cmd.ValidArgsFunction = cobra.FixedCompletions(restMethods(), cobra.ShellCompDirectiveNoFileComp)
+	return cmd
+}
+
+func (a *app) rest(ctx context.Context, method, address, payload string) (err error) {
+	if !slices.Contains(restMethods(), method) {
+		return fault.Usagef("%q is not a method", method).WithHint("give one of %s, then the path", strings.Join(restMethods(), ", "))
+	}
+	request := arm.Request{Method: method}
+	if request.Headers, err = a.restHeaders(); err != nil {
+		return err
+	}
+	if request.URL, err = a.restURL(address); err != nil {
+		return err
+	}
+	tree, err := a.restBody(ctx, payload)
+	if err != nil {
+		return err
+	}
+	if a.flags.dryRun {
+		return a.printRequests([]output.Request{a.shownRequest(method, request.URL, request.Headers, tree)}, nil)
+	}
+	if tree != nil {
+		request.Body = body.Encode(tree)
+	}
+	if ctx, err = a.connect(ctx); err != nil {
+		return err
+	}
+	var answer *arm.Response
+	_, err = a.watch(1, func() (results []converge.Result, err error) {
+		answer, results, err = a.engine.Call(ctx, request)
+		return results, err
+	})
+	switch {
+	case err != nil || answer == nil:
+		return err
+	case answer.Tree != nil:
+		return a.printer.Print("", answer.Tree)
+	case strings.TrimSpace(string(answer.Raw)) != "null" && a.settings.output != "none":
+		_, err = a.Out.Write(answer.Raw)
+	}
+	return err
+}
+
+// restHeaders reads the header flags as every other command does.
+func (a *app) restHeaders() (map[string]string, error) {
+	j, err := a.buildOne(resource.Group, resource.Input{ID: resource.ID{Subscription: "any", Name: "any"}, Goal: resource.ToExist, Fields: a.flags.fields})
+	return j.named.Headers, err
+}
+
+// restURL gives the full URL, which must be the endpoint's and name an API version.
+func (a *app) restURL(address string) (string, error) {
+	where, err := a.settings.target()
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(address, "{subscriptionId}") {
+		id, err := a.subscription("")
+		if err != nil {
+			return "", err
+		}
+		address = strings.ReplaceAll(address, "{subscriptionId}", url.PathEscape(id))
+	}
+	// A URL that was written for Azure can be rehearsed as it is.
+	if path, found := strings.CutPrefix(address, where.cloud.Endpoint+"/"); found && a.settings.emulator {
+		address = path
+	}
+	if before, _, _ := strings.Cut(address, "?"); !strings.Contains(before, "://") {
+		address = where.endpoint + "/" + strings.TrimPrefix(address, "/")
+	}
+	parsed, err := url.Parse(strings.ReplaceAll(address, " ", "%20"))
+	if err != nil || parsed.Fragment != "" {
+		return "", fault.Usagef("the path is not valid in a URL").WithHint("escape %% as %%25 and # as %%23")
+	}
+	if !arm.SameOrigin(parsed, where.endpoint) {
+		return "", fault.Usagef("%s://%s is not the endpoint %s, and a token goes nowhere else", parsed.Scheme, parsed.Host, where.endpoint).
+			WithHint("give a path, or choose another --cloud or --endpoint")
+	}
+	if parts := strings.Split(parsed.Path, "/"); len(parts) > 2 && a.signInFor == "" && strings.EqualFold(parts[1], "subscriptions") {
+		a.signInFor = parts[2]
+	}
+	return withAPIVersion(parsed, a.stated("api-version"))
+}
+
+func withAPIVersion(address *url.URL, version string) (string, error) {
+	switch own := address.Query().Get("api-version"); {
+	case own == "" && version == "":
+		return "", fault.Usagef("ARM needs an API version").WithHint("add ?api-version=… to the path, or give --api-version")
+	case own == "":
+		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&api-version="+version, "&")
+	case version != "" && version != own:
+		return "", fault.Usagef("the path has API version %s, and --api-version is %s", own, version).WithHint("give only one")
+	}
+	return address.String(), nil
+}
+
+func (a *app) restBody(ctx context.Context, payload string) (body.Object, error) {
+	if payload == "" {
+		return nil, nil
+	}
+	node, err := flagField("body", payload).Value, error(nil)
+	if payload == "-" || payload == "@-" {
+		node, err = a.readStdin(ctx, node.Origin)
+	}
+	var root *document.Node
+	if err == nil {
+		root, err = param.Document(node)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tree := root.Value().(body.Object)
+	return tree, resource.CheckSize(tree)
+}

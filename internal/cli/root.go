@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aksrest/internal/fault"
+	"aksrest/internal/output"
+)
+
+// verb describes a command that does something.
+type verb struct {
+	use, short, long string
+	aliases          []string
+	examples         []string // each without the leading "aksrest "
+	args             cobra.PositionalArgs
+	flags            func(cmd *cobra.Command)
+	run              func(ctx context.Context, args []string) error
+}
+
+func (a *app) command(v verb) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: v.use, Short: v.short, Long: v.long, Aliases: v.aliases, Args: v.args,
+		Example:           "  aksrest " + strings.Join(v.examples, "\n  aksrest "),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.start(cmd); err != nil {
+				return err
+			}
+			return v.run(cmd.Context(), args)
+		},
+	}
+	if v.flags != nil {
+		a.loaders[cmd] = func() {
+			cmd.Flags().SortFlags = false
+			v.flags(cmd)
+		}
+	}
+	return cmd
+}
+
+// noun makes a command that only holds others.
+func noun(use, short string, verbs ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: refuseUnknownCommand}
+	cmd.AddCommand(verbs...)
+	return cmd
+}
+
+func refuseUnknownCommand(cmd *cobra.Command, args []string) error {
+	var names []string
+	for _, child := range cmd.Commands() {
+		if child.IsAvailableCommand() {
+			names = append(names, child.Name())
+		}
+	}
+	switch {
+	case len(args) == 0 && !cmd.HasParent():
+		return cmd.Help()
+	case len(args) == 0:
+		return fault.Usagef("`%s` needs a command", cmd.CommandPath()).WithHint("give one of %s", strings.Join(names, ", "))
+	case args[0] == "aks" && !cmd.HasParent():
+		return fault.Usagef(`unknown command "aks"`).WithHint("`az aks` is `aksrest cluster`, and `az aks nodepool` is `aksrest nodepool`")
+	case args[0] == "nodepool" && cmd.Name() == "cluster":
+		return fault.Usagef(`unknown command "nodepool" for "aksrest cluster"`).WithHint("`az aks nodepool` is `aksrest nodepool`")
+	}
+	return fault.Usagef("unknown command %q for %q", args[0], cmd.CommandPath()).
+		WithHint("did you mean %s? The commands are %s", fault.Nearest(args[0], names), strings.Join(names, ", "))
+}
+
+func (a *app) newRoot() *cobra.Command {
+	root := noun("aksrest", "Provision Azure Kubernetes Service straight through the ARM REST API",
+		a.newCluster(), a.newNodepool(), a.newFleet(), a.newArc(), a.newGroup(),
+		a.newPlan(), a.newApply(), a.newDestroy(), a.newSchema(),
+		a.newRest(), a.newExplain(), a.newTemplate(), a.newEmulator(), a.newVersion(),
+	)
+	root.Long = "aksrest creates, changes and deletes AKS clusters, node pools, fleets and Arc connections.\n" +
+		"It checks each request before sending it, follows each operation to its end, and is safe to run again."
+	root.Example = "  aksrest cluster create -g studio -n west -l westus2 --dry-run\n" +
+		"  aksrest --emulator apply -f examples/01-cluster.yaml"
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Version = strings.TrimPrefix(currentBuild().String(), "aksrest ")
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.SetHelpFunc(a.help)
+	a.addGlobalFlags(root)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	return root
+}
+
+func (a *app) addGlobalFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.SortFlags = false
+	flags.String("subscription", "", "Subscription, by id or by az's name for it")
+	flags.StringP("output", "o", "", "Format of the result: json, yaml, table, tsv or none; in a dry run also body or az")
+	flags.StringVar(&a.flags.query, "query", "", "JMESPath expression to apply to the result")
+	flags.String("timeout", "", "How long to go on, as a duration or in seconds (default 90m)")
+	flags.String("cloud", "", "AzureCloud, AzureUSGovernment or AzureChinaCloud")
+	flags.String("endpoint", "", "Address of ARM, in place of the cloud's")
+	flags.Bool("emulator", false, "Run against the built-in emulator, not Azure")
+	flags.BoolVar(&a.flags.debug, "debug", false, "Show each exchange, with tokens and secrets masked")
+	flags.BoolVar(&a.flags.showSecrets, "show-secrets", false, "Do not mask secrets in dry runs, plans and --debug")
+	flags.BoolVarP(&a.flags.quiet, "quiet", "q", false, "Show no progress and no notes")
+	addAlias(flags, "quiet", "only-show-errors")
+	flags.BoolVar(&a.flags.verbose, "verbose", false, "Show progress and notes, even after --quiet")
+	completeWith(root, "output", append(output.Formats(), formatBody, formatAz, formatMermaid)...)
+	completeWith(root, "cloud", "AzureCloud", "AzureUSGovernment", "AzureChinaCloud")
+}
+
+// load adds a command's own flags, once.
+func (a *app) load(cmd *cobra.Command) {
+	if add := a.loaders[cmd]; add != nil {
+		delete(a.loaders, cmd)
+		add()
+	}
+}
+
+// Commands gives the whole tree with all its flags, for generated documentation.
+func Commands() *cobra.Command {
+	a := newApp(Streams{})
+	root := a.newRoot()
+	for cmd := range a.loaders {
+		a.load(cmd)
+	}
+	return root
+}

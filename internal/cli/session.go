@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/body"
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
+	"aksrest/internal/resource"
+	"aksrest/internal/signin"
+)
+
+// subscription gives the id for a stated subscription, or for "" the default one.
+func (a *app) subscription(stated string) (string, error) {
+	id, err := a.settings.subscription(stated)
+	switch {
+	case err != nil || id != "":
+		a.signInFor = cmp.Or(a.signInFor, id)
+		return id, err
+	case !a.flags.dryRun:
+		return "", fault.Usagef("no subscription is set").
+			WithHint("give --subscription, set AZURE_SUBSCRIPTION_ID or run `az login`; to try without Azure, add --emulator or --dry-run")
+	case a.signInFor == "":
+		a.signInFor = resource.NoSubscription
+		a.stderr().Note("no subscription is set, so the dry run shows zeros")
+	}
+	return resource.NoSubscription, nil
+}
+
+// connect makes the client and the engine, and starts the timeout. Later calls
+// take the context that it gave.
+func (a *app) connect(ctx context.Context) (context.Context, error) {
+	if a.engine != nil {
+		return ctx, nil
+	}
+	options, err := a.clientOptions()
+	if err != nil {
+		return nil, err
+	}
+	if a.client, err = arm.New(options); err != nil {
+		return nil, err
+	}
+	a.engine = converge.New(a.client, converge.Options{
+		Parallel: a.flags.parallel, NoWait: a.flags.noWait, KeepLive: true, ShowSecrets: a.flags.showSecrets, Events: a.tellOfWaits,
+	})
+	timedOut := fault.Newf(fault.Timeout, "timed out after %s", a.settings.timeout).WithHint("run it again, or give a longer --timeout")
+	ctx, a.stop = context.WithTimeoutCause(ctx, a.settings.timeout, timedOut)
+	return arm.WithTrace(ctx, retryNotes{a}), nil
+}
+
+func (a *app) clientOptions() (arm.Options, error) {
+	where, err := a.settings.target()
+	if err != nil {
+		return arm.Options{}, err
+	}
+	options := arm.Options{Endpoint: where.endpoint, Scope: where.cloud.Scope(), Version: currentBuild().Version, Transport: a.Transport}
+	if a.flags.debug {
+		options.Debug = a.stderr().Debug
+		options.Mask = func(tree any) any { return resource.Show(tree, nil, a.flags.showSecrets) }
+	}
+	switch {
+	case a.settings.emulator:
+		options.Credential = arm.StaticToken("emulator")
+		options.Transport, err = a.openEmulator()
+	case strings.HasPrefix(where.endpoint, "http://") && os.Getenv("AKSREST_ACCESS_TOKEN") == "":
+		options.Credential = arm.StaticToken("loopback") // a real token must not travel in the clear
+	default:
+		options.Credential = signin.New(signin.Options{Cloud: where.cloud, Subscription: a.signInFor, Getenv: os.Getenv})
+	}
+	return options, err
+}
+
+// retryNotes says why a request that belongs to no resource's progress is held up.
+type retryNotes struct{ *app }
+
+func (n retryNotes) Retrying(why string, _ time.Duration, _ bool) { n.stderr().Note(why) }
+func (retryNotes) Paced(time.Duration)                            {}
+
+// tellOfWaits stands in for the progress view while none is showing.
+func (a *app) tellOfWaits(event converge.Event) {
+	if event.Type == converge.Waiting {
+		a.stderr().Note(event.Name + ": " + event.Text)
+	}
+}
+
+// watch shows the progress of a run of so many resources, and keeps its results for the report.
+func (a *app) watch(total int, run func() ([]converge.Result, error)) ([]converge.Result, error) {
+	progress := a.stderr().Progress(total)
+	a.engine.Events = progress.Event
+	results, err := run()
+	progress.Close()
+	a.engine.Events = a.tellOfWaits
+	for _, result := range results {
+		// A command may run several graphs, whose results count from 0 each.
+		offset := len(a.results) - result.Index
+		result.Index, result.Needs = len(a.results), append([]int{}, result.Needs...)
+		for i := range result.Needs {
+			result.Needs[i] += offset
+		}
+		a.results = append(a.results, result)
+	}
+	return results, err
+}
+
+// converge runs a graph.
+func (a *app) converge(ctx context.Context, graph []*resource.Resource) ([]converge.Result, error) {
+	return a.watch(len(graph), func() ([]converge.Result, error) { return a.engine.Apply(ctx, graph) })
+}
+
+// readExisting reads a resource that must exist.
+func (a *app) readExisting(ctx context.Context, r *resource.Resource) (body.Object, error) {
+	live, err := a.engine.Read(ctx, r)
+	if err == nil && live == nil {
+		err = converge.NotFound(r)
+	}
+	return live, err
+}

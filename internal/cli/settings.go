@@ -1,0 +1,205 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/viper"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/document"
+	"aksrest/internal/emulator"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+	"aksrest/internal/signin"
+)
+
+const defaultTimeout = 90 * time.Minute
+
+// settingVariables gives each setting's environment variables after AKSREST_*, the first winning.
+func settingVariables() map[string][]string {
+	return map[string][]string{
+		"subscription":   {"AKSREST_SUBSCRIPTION_ID", "AZURE_SUBSCRIPTION_ID", "ARM_SUBSCRIPTION_ID"},
+		"resource-group": {"AZURE_RESOURCE_GROUP", "AZURE_DEFAULTS_GROUP"},
+		"location":       {"AZURE_LOCATION", "AZURE_DEFAULTS_LOCATION"},
+		"output":         {"AZURE_CORE_OUTPUT"},
+		"cloud":          {"AZURE_CLOUD_NAME", "AZURE_ENVIRONMENT", "ARM_ENVIRONMENT"},
+		"endpoint":       nil,
+		"emulator":       nil,
+		"timeout":        nil,
+	}
+}
+
+func variableName(setting string) string {
+	return "AKSREST_" + strings.ToUpper(strings.ReplaceAll(setting, "-", "_"))
+}
+
+// settings come from a flag, the environment, the config file or az, in that order.
+type settings struct {
+	layers   *viper.Viper
+	az       func() signin.AzDefaults
+	output   string
+	timeout  time.Duration
+	emulator bool
+	// target is worked out only by the commands that have one.
+	target func() (target, error)
+}
+
+// target is where requests go.
+type target struct {
+	cloud    signin.Cloud
+	endpoint string
+}
+
+func readSettings(cmd *cobra.Command) (*settings, error) {
+	s := &settings{layers: viper.New(), az: sync.OnceValue(func() signin.AzDefaults { return signin.ReadAzDefaults(os.Getenv) })}
+	s.target = sync.OnceValues(s.findTarget)
+	config, err := readConfig()
+	errs := []error{err, s.layers.MergeConfigMap(config)}
+	for name, variables := range settingVariables() {
+		errs = append(errs, s.layers.BindEnv(append([]string{name, variableName(name)}, variables...)...))
+		// --location is a parameter, and part of the intent; the setting is only a default.
+		if flag := cmd.Flags().Lookup(name); flag != nil && name != "location" {
+			errs = append(errs, s.layers.BindPFlag(name, flag))
+		}
+	}
+	s.output = strings.ToLower(s.layers.GetString("output"))
+	s.timeout, err = parseTimeout(s.layers.GetString("timeout"))
+	errs = append(errs, err)
+	text := cmp.Or(s.layers.GetString("emulator"), "false")
+	var valid bool
+	if s.emulator, valid = param.ParseSwitch(text); !valid {
+		errs = append(errs, fault.Usagef("the emulator setting cannot be %q", text).WithHint("set %s to true or false", variableName("emulator")))
+	}
+	if s.emulator && cmd.Flags().Changed("endpoint") {
+		errs = append(errs, fault.Usagef("--endpoint and the built-in emulator exclude each other").WithHint("leave one out, or add --emulator false"))
+	}
+	return s, errors.Join(errs...)
+}
+
+// readConfig reads scalars by their source text, which viper's own YAML would not keep.
+func readConfig() (map[string]any, error) {
+	config := map[string]any{}
+	folder, err := os.UserConfigDir()
+	if err != nil {
+		return config, nil //nolint:nilerr // without a home there is no file
+	}
+	path := filepath.Join(folder, "aksrest", "config.yaml")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return config, nil
+	}
+	text, err := document.ReadText(path)
+	if err != nil || !hasContent(text) {
+		return config, err
+	}
+	root, err := document.Parse(fault.Origin{File: path}, []byte(text))
+	if err != nil {
+		return config, err
+	}
+	if root.Kind != document.Object {
+		return config, fault.Usagef("the settings must be keys with values").At(root.Origin).WithHint("write lines such as `location: westus2`")
+	}
+	known := slices.Sorted(maps.Keys(settingVariables()))
+	var errs []error
+	for _, field := range root.Fields {
+		switch kind := field.Value.Kind; {
+		case !slices.Contains(known, field.Key):
+			errs = append(errs, param.UnknownKey(field, known))
+		case kind == document.List || kind == document.Object:
+			errs = append(errs, fault.Usagef("%s takes a single value", field.Key).At(field.Origin).WithHint("write `%s: VALUE`", field.Key))
+		case kind != document.Null:
+			config[field.Key] = field.Value.Text
+		}
+	}
+	return config, errors.Join(errs...)
+}
+
+// hasContent tells a file with settings from one that has only comments.
+func hasContent(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line != "---" && line[0] != '#' {
+			return true
+		}
+	}
+	return false
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	if text == "" {
+		return defaultTimeout, nil
+	}
+	duration := text
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		duration += "s"
+	}
+	timeout, err := time.ParseDuration(duration)
+	if err != nil || timeout <= 0 {
+		return 0, fault.Usagef("%q is not a timeout", text).At(fault.Origin{Flag: "--timeout"}).WithHint("give a duration such as 30m, or a number of seconds")
+	}
+	return timeout, nil
+}
+
+// orAz gives a setting, or else az's default, which the emulator has no use for.
+func (s *settings) orAz(name string, fallback func(signin.AzDefaults) string) string {
+	if s.layers.IsSet(name) || s.emulator {
+		return s.layers.GetString(name)
+	}
+	return fallback(s.az())
+}
+
+func (s *settings) group() string {
+	return s.orAz("resource-group", func(az signin.AzDefaults) string { return az.ResourceGroup })
+}
+
+func (s *settings) location() string {
+	return s.orAz("location", func(az signin.AzDefaults) string { return az.Location })
+}
+
+func (s *settings) findTarget() (target, error) {
+	endpoint := s.layers.GetString("endpoint")
+	cloud, err := signin.CloudNamed(s.orAz("cloud", func(az signin.AzDefaults) string {
+		if _, err := signin.CloudNamed(az.Cloud); err != nil && endpoint != "" {
+			return "" // az has a cloud of its own making, and we have been told where to go
+		}
+		return az.Cloud
+	}))
+	if err != nil || s.emulator {
+		return target{cloud, emulator.Endpoint}, err
+	}
+	parsed, err := arm.ParseEndpoint(cmp.Or(endpoint, cloud.Endpoint))
+	if err != nil {
+		return target{}, err
+	}
+	return target{cloud, parsed.String()}, nil
+}
+
+// subscription gives the id of a stated subscription, or for "" of the default one, if there is one.
+func (s *settings) subscription(stated string) (string, error) {
+	where, err := s.target()
+	name := cmp.Or(stated, s.orAz("subscription", func(az signin.AzDefaults) string { return az.SubscriptionIn(where.cloud.Name) }))
+	switch {
+	case err != nil:
+		return "", err
+	case name == "" && s.emulator:
+		return emulator.Subscription, nil
+	case name == "" || len(name) == 36 && strings.Count(name, "-") == 4:
+		return name, nil
+	}
+	if id, found := s.az().SubscriptionID(name); found {
+		return id, nil
+	}
+	if strings.Contains(name, " ") || !param.IsPathSegment(name) {
+		return "", fault.Usagef("az knows no single subscription named %q", name).WithHint("give --subscription the id")
+	}
+	return name, nil
+}

@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/converge"
+	"aksrest/internal/document"
+	"aksrest/internal/fault"
+	"aksrest/internal/output"
+	"aksrest/internal/resource"
+	"aksrest/internal/spec"
+)
+
+// specFlags are the flags of plan, apply and destroy.
+type specFlags struct {
+	files, vars              []string
+	location                 string
+	prune, destroy, exitCode bool
+}
+
+func (a *app) addSpecFlags(cmd *cobra.Command, s *specFlags) {
+	inGroup(cmd, "Spec", func(flags *pflag.FlagSet) {
+		flags.StringArrayVarP(&s.files, "file", "f", nil, "Spec in YAML or JSON, or - for stdin; later ones merge over earlier ones")
+		flags.StringArrayVar(&s.vars, "var", nil, "Give a ${name} its value, as name=value; it wins over the spec's vars")
+		annotate(flags.Lookup("file"), wordsAnnotation)
+		annotate(flags.Lookup("var"), wordsAnnotation)
+		flags.StringP("resource-group", "g", "", "Resource group, where the spec names none")
+		flags.StringVarP(&s.location, "location", "l", "", "Region, where the spec names none")
+		if !s.destroy {
+			flags.BoolVar(&s.prune, "prune", false, "Also delete the pools and fleet members that the spec no longer names")
+		}
+	})
+	_ = cmd.MarkFlagFilename("file", "yaml", "yml", "json") // the flag was just added
+	a.addCheckFlags(cmd)
+}
+
+func (a *app) newPlan() *cobra.Command {
+	var s specFlags
+	return a.command(verb{
+		use: "plan", short: "Show what apply would change, field by field; writes nothing",
+		examples: []string{"plan -f examples/03-fleet.yaml", "plan -f examples/03-fleet.yaml -o mermaid"},
+		flags: func(cmd *cobra.Command) {
+			a.addSpecFlags(cmd, &s)
+			inGroup(cmd, "Running", func(flags *pflag.FlagSet) {
+				flags.BoolVar(&s.exitCode, "exit-code", false, "Exit 6 if changes are pending")
+				flags.BoolVar(&s.destroy, "destroy", false, "Show what destroy would delete")
+			})
+		},
+		run: func(ctx context.Context, _ []string) error { return a.plan(ctx, s) },
+	})
+}
+
+func (a *app) newApply() *cobra.Command {
+	return a.newSpecRun(specFlags{}, verb{
+		use: "apply", short: "Create and change all that a spec names, each resource as soon as it can be",
+		long: "It keeps no state file. Run again, it does only what is left.",
+		examples: []string{
+			"apply -f examples/03-fleet.yaml --report run.html",
+			"apply -f examples/04-scenario.yaml -f examples/04-scenario.overrides.json --dry-run",
+		},
+	})
+}
+
+func (a *app) newDestroy() *cobra.Command {
+	return a.newSpecRun(specFlags{destroy: true}, verb{
+		use: "destroy", short: "Delete all that a spec names",
+		long:     "It spares existing and disabled entries, and a resource group unless apply created it and it is empty.",
+		examples: []string{"destroy -f examples/03-fleet.yaml --yes"},
+	})
+}
+
+func (a *app) newSpecRun(s specFlags, v verb) *cobra.Command {
+	v.flags = func(cmd *cobra.Command) {
+		a.addSpecFlags(cmd, &s)
+		a.addRunFlags(cmd)
+		inGroup(cmd, "Running", func(flags *pflag.FlagSet) {
+			flags.IntVar(&a.flags.parallel, "parallel", 0, "Most writes in flight at once; by default there is no limit")
+		})
+	}
+	v.run = func(ctx context.Context, _ []string) error { return a.runSpec(ctx, s) }
+	return a.command(v)
+}
+
+func (a *app) newSchema() *cobra.Command {
+	return a.command(verb{
+		use: "schema", short: "Print the JSON Schema of spec files, for editors", examples: []string{"schema > aksrest.schema.json"},
+		run: func(context.Context, []string) error { return a.printer.Print("", spec.Schema(a.catalog)) },
+	})
+}
+
+func (a *app) loadSpec(ctx context.Context, s specFlags) (job, error) {
+	if len(s.files) == 0 {
+		return job{}, fault.Usagef("--file is required").WithHint("give -f SPEC")
+	}
+	builder := a.newBuilder()
+	options := spec.Options{
+		Files: s.files, Vars: map[string]string{}, LookupEnv: os.LookupEnv, Subscription: a.subscription,
+		ResourceGroup: a.settings.group(), Location: s.location, Prune: s.prune,
+	}
+	if s.location == "" {
+		options.Location = a.settings.location()
+	}
+	if slices.Contains(s.files, "-") {
+		data, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.In, document.MaxBytes+1)) })
+		if err != nil {
+			return job{}, err
+		}
+		options.Stdin = bytes.NewReader(data)
+	}
+	for _, word := range s.vars {
+		for _, pair := range resource.Pairs(flagField("var", word).Value, &builder.Findings) {
+			options.Vars[pair.Key] = pair.Value.Text
+		}
+	}
+	graph := spec.Load(builder, options)
+	if s.destroy && len(builder.Findings.Errors) == 0 {
+		graph, builder.Findings.Notes = resource.Teardown(graph), nil
+	}
+	_, err := a.settings.target()
+	builder.Findings.Add(err)
+	j, err := a.check(job{graph: graph, findings: &builder.Findings})
+	if err == nil {
+		a.tell(j.findings)
+	}
+	return j, err
+}
+
+// connectSpec connects, and adds what --prune would delete to the graph.
+func (a *app) connectSpec(ctx context.Context, s specFlags, j *job) (_ context.Context, pruned []*resource.Resource, err error) {
+	if ctx, err = a.connect(ctx); err != nil {
+		return nil, nil, err
+	}
+	a.engine.KeepLive = false
+	if s.prune && !s.destroy {
+		j.graph, pruned, err = a.engine.Prune(ctx, a.catalog, j.graph)
+	}
+	return ctx, pruned, err
+}
+
+func (a *app) plan(ctx context.Context, s specFlags) error {
+	j, err := a.loadSpec(ctx, s)
+	if err != nil {
+		return err
+	}
+	if ctx, _, err = a.connectSpec(ctx, s, &j); err != nil {
+		return err
+	}
+	results, err := a.engine.Plan(ctx, j.graph)
+	if err = errors.Join(err, a.summarize("aksrest plan", results, true)); err != nil || !s.exitCode {
+		return err
+	}
+	if slices.ContainsFunc(results, func(result converge.Result) bool { return result.Action != converge.Unchanged }) {
+		return fault.Newf(fault.Differs, "changes are pending").WithHint("`aksrest apply` makes them")
+	}
+	return nil
+}
+
+func (a *app) runSpec(ctx context.Context, s specFlags) error {
+	j, err := a.loadSpec(ctx, s)
+	switch {
+	case err != nil:
+	case a.flags.dryRun:
+		return a.printDryRun(j)
+	case s.destroy:
+		err = a.confirm(ctx, "delete "+listResources(j.graph))
+	case s.prune:
+		err = a.mayAsk("delete what the spec no longer names")
+	}
+	if err != nil {
+		return err
+	}
+	ctx, pruned, err := a.connectSpec(ctx, s, &j)
+	if err == nil && len(pruned) > 0 {
+		err = a.confirm(ctx, "delete "+listResources(pruned))
+	}
+	if err != nil {
+		return err
+	}
+	results, err := a.converge(ctx, j.graph)
+	title := "aksrest apply"
+	if s.destroy {
+		title = "aksrest destroy"
+	}
+	return errors.Join(err, a.summarize(title, results, false))
+}
+
+func listResources(resources []*resource.Resource) string {
+	const mostNamed = 20
+	var names []string
+	for _, r := range resources[:min(len(resources), mostNamed)] {
+		if r.Goal == resource.ToDiscard {
+			names = append(names, r.String()+" (if apply created it, and it is empty)")
+		} else {
+			names = append(names, r.String())
+		}
+	}
+	if len(resources) > mostNamed {
+		names = append(names, fmt.Sprintf("%d more", len(resources)-mostNamed))
+	}
+	return strings.Join(names, ", ")
+}
+
+// summarize prints for people, unless a format or a query asks for data.
+func (a *app) summarize(title string, results []converge.Result, planned bool) error {
+	if err := a.stderr().StepSummary(title, results, planned); err != nil {
+		a.stderr().Warn(err)
+	}
+	switch format := a.settings.output; {
+	case format == formatMermaid:
+		return output.WriteMermaid(a.Out, results)
+	case (format == "" || format == "table") && a.flags.query == "":
+		return output.WriteSummary(a.Out, results, output.SummaryOptions{Planned: planned, Color: output.UseColor(isTerminal(a.Out), os.Getenv)})
+	}
+	return a.printer.Print("", output.SummaryTree(results))
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/arm"
+	"aksrest/internal/body"
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
+	"aksrest/internal/output"
+	"aksrest/internal/resource"
+)
+
+// eachPool stands in a dry run for the pools that only Azure knows.
+const eachPool = "<each-pool>"
+
+func (a *app) newClusterUpgrade() *cobra.Command {
+	var planeOnly, imageOnly bool
+	return a.newUpdate(resource.Cluster, verb{
+		use: "upgrade", short: "Upgrade the control plane, and then all node pools side by side",
+		examples: []string{"cluster upgrade -g studio -n west -k 1.36", "cluster upgrade -g studio -n west -k 1.36 --control-plane-only"},
+		flags: func(cmd *cobra.Command) {
+			inGroup(cmd, "Control plane", func(flags *pflag.FlagSet) {
+				flags.BoolVar(&planeOnly, "control-plane-only", false, "Leave the node pools as they are")
+				flags.BoolVar(&imageOnly, "node-image-only", false, "Only move the pools to their newest node image")
+			})
+		},
+		run: func(ctx context.Context, _ []string) error {
+			switch {
+			case imageOnly && planeOnly:
+				return fault.Usagef("--node-image-only and --control-plane-only exclude each other").WithHint("give one of them")
+			case imageOnly:
+				return a.upgradeImages(ctx, resource.Cluster)
+			case a.stated("kubernetes-version") == "":
+				return fault.Usagef("--kubernetes-version is required").WithHint("give -k VERSION, or --node-image-only")
+			case planeOnly:
+				return a.update(ctx, resource.Cluster, nil)
+			}
+			return a.update(ctx, resource.Cluster, a.upgradePools)
+		},
+	}, "kubernetes-version", "tier", "k8s-support-plan")
+}
+
+func poolNames(cluster body.Object) []string {
+	if cluster == nil {
+		return []string{eachPool}
+	}
+	var names []string
+	for _, profile := range resource.Profiles(cluster) {
+		names = append(names, body.Get[string](profile, "name"))
+	}
+	return names
+}
+
+func (a *app) upgradePools(builder *resource.Builder, cluster resource.Input) {
+	for _, name := range poolNames(cluster.Live) {
+		id := cluster.ID
+		id.Parent, id.Name = id.Name, name
+		fields := a.fieldsNamed("kubernetes-version", "header", "headers", "aks-custom-headers", "api-version")
+		builder.Add(resource.Nodepool, resource.Input{ID: id, Goal: resource.ToUpdate, Fields: fields})
+	}
+}
+
+func (a *app) newNodepoolUpgrade() *cobra.Command {
+	var imageOnly bool
+	return a.newUpdate(resource.Nodepool, verb{
+		use: "upgrade", short: "Upgrade a pool, by default to its control plane's version",
+		examples: []string{"nodepool upgrade -g studio --cluster-name west -n batch --max-surge 33%"},
+		flags: func(cmd *cobra.Command) {
+			inGroup(cmd, "Node upgrades", func(flags *pflag.FlagSet) {
+				flags.BoolVar(&imageOnly, "node-image-only", false, "Only move the pool to its newest node image")
+			})
+		},
+		run: func(ctx context.Context, _ []string) (err error) {
+			if imageOnly {
+				return a.upgradeImages(ctx, resource.Nodepool)
+			}
+			if a.stated("kubernetes-version") == "" {
+				if ctx, err = a.followControlPlane(ctx); err != nil {
+					return err
+				}
+			}
+			return a.update(ctx, resource.Nodepool, nil)
+		},
+	}, "kubernetes-version", "max-surge", "max-unavailable", "drain-timeout", "node-soak-duration", "undrainable-node-behavior")
+}
+
+// followControlPlane states the cluster's version for its pool.
+func (a *app) followControlPlane(ctx context.Context) (context.Context, error) {
+	pool, err := a.named(ctx, resource.Nodepool, resource.ToUpdate)
+	if err != nil {
+		return nil, err
+	}
+	if a.flags.dryRun {
+		return nil, fault.Usagef("a dry run cannot read the control plane's version").WithHint("give --kubernetes-version")
+	}
+	if ctx, err = a.connect(ctx); err != nil {
+		return nil, err
+	}
+	cluster, err := a.client.Get(ctx, pool.named.Host().URL())
+	a.flags.fields = append(a.flags.fields, flagField("kubernetes-version", body.Get[string](cluster, "properties.kubernetesVersion")))
+	return ctx, err
+}
+
+// upgradeImages moves a pool, or each of a cluster's, to its newest node image.
+func (a *app) upgradeImages(ctx context.Context, kind string) error {
+	if len(a.fieldsNamed("header", "headers", "aks-custom-headers", "api-version")) < len(a.flags.fields) {
+		return fault.Usagef("--node-image-only changes nothing else").WithHint("leave the version and the other settings out")
+	}
+	j, err := a.named(ctx, kind, resource.ToExist)
+	if err != nil {
+		return err
+	}
+	pools := func(live body.Object) (addresses []resource.Address) {
+		if kind == resource.Nodepool {
+			return []resource.Address{j.named.Address()}
+		}
+		for _, name := range poolNames(live) {
+			addresses = append(addresses, resource.Address{Path: j.named.Path() + "/agentPools/" + name, APIVersion: j.named.APIVersion})
+		}
+		return addresses
+	}
+	if a.flags.dryRun {
+		return a.printRequests([]output.Request{a.shownRequest(http.MethodPost, below(pools(nil)[0], "upgradeNodeImageVersion"), j.named.Headers, nil)}, nil)
+	}
+	if ctx, err = a.connect(ctx); err != nil {
+		return err
+	}
+	live, err := a.readExisting(ctx, j.named)
+	if err != nil {
+		return err
+	}
+	for _, pool := range pools(live) {
+		err = errors.Join(err, a.upgradeImage(ctx, pool, j.named.Headers))
+	}
+	if err != nil {
+		return err
+	}
+	if live, err = a.readExisting(ctx, j.named); err != nil {
+		return err
+	}
+	return a.printer.Print(kind, live)
+}
+
+func (a *app) upgradeImage(ctx context.Context, address resource.Address, headers map[string]string) error {
+	pool, err := a.client.Get(ctx, address.URL())
+	if err != nil {
+		return err
+	}
+	// Without the profile, the upgrade is asked for all the same.
+	profile, _ := a.client.Get(ctx, below(address, "upgradeProfiles/default"))
+	newest := body.Get[string](profile, "properties.latestNodeImageVersion")
+	if newest != "" && newest == body.Get[string](pool, "properties.nodeImageVersion") && resource.IsSucceeded(resource.State(pool)) {
+		a.stderr().Note("node pool " + body.Get[string](pool, "name") + " has the newest node image")
+		return nil
+	}
+	_, err = a.watch(1, func() ([]converge.Result, error) {
+		_, results, err := a.engine.Call(ctx, arm.Request{Method: http.MethodPost, URL: below(address, "upgradeNodeImageVersion"), Headers: headers})
+		return results, err
+	})
+	return err
+}
+
+// below gives the URL of something under a resource.
+func below(address resource.Address, path string) string {
+	address.Path += "/" + path
+	return address.URL()
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aksrest/internal/body"
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
+	"aksrest/internal/param"
+	"aksrest/internal/resource"
+)
+
+// send runs a graph, or prints its dry run, and prints the resource that the command names.
+func (a *app) send(ctx context.Context, j job) error {
+	live, err := a.sendQuietly(ctx, j)
+	if live == nil || err != nil {
+		return err
+	}
+	return a.printer.Print(j.named.Kind.Name, live)
+}
+
+// sendQuietly is send, but gives the resource instead of printing it.
+func (a *app) sendQuietly(ctx context.Context, j job) (body.Object, error) {
+	if a.tell(j.findings); a.flags.dryRun {
+		return nil, a.printDryRun(j)
+	}
+	ctx, err := a.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	results, err := a.converge(ctx, j.graph)
+	if err != nil {
+		return nil, err
+	}
+	named := results[slices.Index(j.graph, j.named)]
+	if named.Action == converge.Unchanged && j.named.Goal == resource.ToUpdate && j.named.StatesSecret() {
+		a.stderr().Warn(fault.Usagef("Azure never returns a secret, so it counts as unchanged and was not sent").
+			WithHint("it goes along with any other change, such as a tag that holds the date"))
+	}
+	poolWritten := func(result converge.Result) bool {
+		return result.Kind == resource.Nodepool && len(result.Operations) > 0
+	}
+	if j.named.Kind.Name == resource.Cluster && slices.ContainsFunc(results, poolWritten) {
+		return a.readExisting(ctx, j.named)
+	}
+	return named.Live, nil
+}
+
+func (a *app) newCreate(kind string, v verb) *cobra.Command {
+	v.flags = func(cmd *cobra.Command) { a.addWriteFlags(cmd, kind, param.Create) }
+	if v.run == nil {
+		v.run = func(ctx context.Context, _ []string) error {
+			j, err := a.named(ctx, kind, resource.ToCreate)
+			if err != nil {
+				return err
+			}
+			return a.send(ctx, j)
+		}
+	}
+	return a.command(v)
+}
+
+// newUpdate makes a verb that changes some parameters of a resource; with no names, any.
+func (a *app) newUpdate(kind string, v verb, names ...string) *cobra.Command {
+	own := v.flags
+	v.flags = func(cmd *cobra.Command) {
+		if a.addWriteFlags(cmd, kind, param.Update, names...); own != nil {
+			own(cmd)
+		}
+	}
+	if v.run == nil {
+		v.run = func(ctx context.Context, _ []string) error { return a.update(ctx, kind, nil) }
+	}
+	return a.command(v)
+}
+
+// update builds twice: offline, so that mistakes cost nothing, and then on the
+// live resource, for what edits inside it. more, if set, adds to the graph.
+func (a *app) update(ctx context.Context, kind string, more func(*resource.Builder, resource.Input)) error {
+	in, err := a.input(ctx, kind, resource.ToUpdate)
+	if err != nil {
+		return err
+	}
+	add := func(builder *resource.Builder) *resource.Resource {
+		r := builder.Add(kind, in)
+		if more != nil {
+			more(builder, in)
+		}
+		// With all that was stated meant for its pools or roles, the cluster itself is not written.
+		if builder.Len() > 1 && statesNothing(r.Intent) {
+			r.Goal = resource.ToExist
+		}
+		return r
+	}
+	j, err := a.build(add)
+	if err == nil && !a.flags.dryRun {
+		if ctx, err = a.connect(ctx); err != nil {
+			return err
+		}
+		if in.Live, err = a.readExisting(ctx, j.named); err != nil {
+			return err
+		}
+		j, err = a.build(add)
+	}
+	if err != nil {
+		return err
+	}
+	return a.send(ctx, j)
+}
+
+func statesNothing(intent body.Object) bool {
+	for key, value := range intent {
+		if properties, isObject := value.(body.Object); key != "properties" || !isObject || len(properties) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// newAction makes a verb that sends no body.
+func (a *app) newAction(kind string, goal resource.Goal, v verb) *cobra.Command {
+	v.flags = func(cmd *cobra.Command) {
+		a.addNameFlags(cmd, kind)
+		a.addRequestFlags(cmd, "header", "aks-custom-headers", "if-match", "api-version")
+		a.addRunFlags(cmd)
+	}
+	v.run = func(ctx context.Context, _ []string) error {
+		j, err := a.named(ctx, kind, goal)
+		if err == nil && goal.Deletes() {
+			err = a.confirm(ctx, "delete "+j.named.String())
+		}
+		if err != nil {
+			return err
+		}
+		return a.send(ctx, j)
+	}
+	return a.command(v)
+}
+
+func (a *app) newDelete(kind, example string) *cobra.Command {
+	short := "Delete a " + a.catalog.Kind(kind).Noun + "; succeeds if it is already gone"
+	return a.newAction(kind, resource.ToDelete, verb{use: "delete", short: short, examples: []string{example}})
+}
+
+// mayAsk refuses a deletion that nobody could be asked about.
+func (a *app) mayAsk(what string) error {
+	if a.flags.yes || a.flags.dryRun || isTerminal(a.In) {
+		return nil
+	}
+	return fault.Usagef("this would %s, and there is no terminal to ask on", what).WithHint("add --yes")
+}
+
+// confirm asks before something is deleted.
+func (a *app) confirm(ctx context.Context, what string) error {
+	if err := a.mayAsk(what); err != nil || a.flags.yes || a.flags.dryRun {
+		return err
+	}
+	fmt.Fprintf(a.Err, "This will %s. Go on? [y/N] ", what)
+	answer, _ := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') }) // no answer is a no
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return fault.Usagef("not confirmed, so nothing was written")
+	}
+	return nil
+}

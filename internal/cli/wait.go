@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"maps"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/body"
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
+	"aksrest/internal/output"
+	"aksrest/internal/resource"
+)
+
+// waitFlags are az's conditions. Of several, the first that holds ends the wait, as in az.
+type waitFlags struct {
+	created, updated, deleted, exists bool
+	custom                            string
+	interval                          int
+}
+
+func (a *app) newWait(kind string, examples ...string) *cobra.Command {
+	var w waitFlags
+	return a.command(verb{
+		use: "wait", short: "Wait until no operation is in flight, or until a condition holds", examples: examples,
+		long: "It exits 1 if the last operation failed, and 5 if --timeout passes first.",
+		flags: func(cmd *cobra.Command) {
+			a.addNameFlags(cmd, kind)
+			inGroup(cmd, "Condition", func(flags *pflag.FlagSet) {
+				flags.BoolVar(&w.created, "created", false, "It exists, and its state is Succeeded")
+				flags.BoolVar(&w.updated, "updated", false, "Its state is Succeeded")
+				flags.BoolVar(&w.deleted, "deleted", false, "It is gone")
+				flags.BoolVar(&w.exists, "exists", false, "It exists")
+				flags.StringVar(&w.custom, "custom", "", "This JMESPath expression is true; properties. may be left out, as in az")
+				flags.IntVar(&w.interval, "interval", 0, "Accepted from az's command lines; aksrest looks about once a second")
+			})
+			a.addReadFlags(cmd)
+			inGroup(cmd, "Running", a.addReportFlag)
+		},
+		run: func(ctx context.Context, _ []string) error { return a.wait(ctx, kind, w) },
+	})
+}
+
+func (a *app) wait(ctx context.Context, kind string, w waitFlags) error {
+	var custom func(tree any) (bool, error)
+	if w.custom != "" {
+		var err error
+		if custom, err = output.NewPredicate(w.custom, fault.Origin{Flag: "--custom"}); err != nil {
+			return err
+		}
+	}
+	if w.interval != 0 {
+		a.stderr().Note("--interval has no effect: aksrest looks about once a second")
+	}
+	return a.readingNamed(ctx, kind, func(ctx context.Context, r *resource.Resource) error {
+		results, err := a.watch(1, func() ([]converge.Result, error) { return a.engine.Wait(ctx, r, w.condition(r, custom)) })
+		if err != nil || results[0].Live == nil {
+			return err
+		}
+		return a.printer.Print(kind, results[0].Live)
+	})
+}
+
+func (w waitFlags) condition(r *resource.Resource, custom func(tree any) (bool, error)) converge.Condition {
+	return func(live body.Object, obstacle string) (string, error) {
+		state := resource.State(live)
+		switch {
+		case live == nil && w.deleted:
+			return "", nil
+		case live == nil && (w.created || w.exists || custom != nil):
+			return "it does not exist yet", nil
+		case live == nil:
+			return "", converge.NotFound(r)
+		case resource.IsFailed(state):
+			return "", converge.Failure(live)
+		case w.exists, (w.created || w.updated) && resource.IsSucceeded(state):
+			return "", nil
+		case custom != nil:
+			flattened := maps.Clone(live)
+			maps.Copy(flattened, body.Get[body.Object](live, "properties"))
+			if holds, err := custom(flattened); holds || err != nil {
+				return "", err
+			}
+			return "the condition does not hold; it is " + state, nil
+		case w.created || w.updated || w.deleted:
+			return "it is " + state, nil
+		}
+		return obstacle, nil
+	}
+}
