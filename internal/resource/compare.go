@@ -69,6 +69,7 @@ func (c *comparer) members(stated, live body.Object, field *schema.Field, path b
 		ignores := c.resource.Kind.ignores
 		switch text, _ := stated[key].(string); {
 		case child != nil && child.Secret, c.live != nil && ignores != nil && ignores(c.resource, at, c.live):
+		case stated[key] == nil && c.resource.leavesToAzure(at):
 		case runningKey(at) == "":
 			c.value(stated[key], have, child, at, field != nil && field.Type == schema.Map)
 		case text != "":
@@ -94,8 +95,8 @@ func (c *comparer) value(stated, live any, field *schema.Field, path body.Path, 
 	switch want := stated.(type) {
 	case Pending:
 	case nil:
-		if kept := serviceOwned(live); !body.IsEmpty(withoutServiceOwned(body.Clone(live))) || keepCase && live != nil {
-			c.differs(path, live, kept)
+		if live != nil && (keepCase || presenceMatters(path) || !body.IsEmpty(withoutServiceOwned(body.Clone(live)))) {
+			c.differs(path, live, serviceOwned(live))
 		}
 	case body.Object:
 		c.object(want, live, field, path)
@@ -123,8 +124,11 @@ func (c *comparer) object(stated body.Object, live any, field *schema.Field, pat
 	}
 }
 
-// presenceMatters tells the objects that mean something even when empty.
-func presenceMatters(path body.Path) bool { return path[len(path)-1].Key == "hubProfile" }
+// presenceMatters tells the fields that mean something even when empty or zero.
+func presenceMatters(path body.Path) bool {
+	key := path[len(path)-1].Key
+	return key == "hubProfile" || key == "minCount" || key == "maxCount"
+}
 
 // isReplacedWhole tells the maps of which a statement is all that there is to be.
 func isReplacedWhole(path body.Path) bool {

@@ -137,9 +137,23 @@ func (c *conformer) wrongType(tree any, field *schema.Field, path body.Path) {
 	} else if isText && fits(typeLoose(text, field), field.Type) && field.Type != schema.List {
 		hint += ", without quotes"
 	}
-	c.problems = append(c.problems, problem{
-		path: path, hint: hint, message: fmt.Sprintf("%s takes %s, not %s", path, wanted, body.Brief(Show(tree, path, false))),
-	})
+	c.problems = append(c.problems, problem{path: path, hint: hint, message: fmt.Sprintf("%s takes %s, not %s", path, wanted, quoteMisfit(tree, path))})
+}
+
+// quoteMisfit shows a value of the wrong type. Text that was meant as an object
+// may hold a secret where no field's name gives it away.
+func quoteMisfit(tree any, path body.Path) string {
+	shown := Show(tree, path, false)
+	text, isText := shown.(string)
+	switch {
+	case !isText:
+		return body.Brief(shown)
+	case strings.Contains(text, "{") && !json.Valid([]byte(text)):
+		return "text that is not valid JSON"
+	case strings.Contains(text, "{"):
+		return "JSON inside a string"
+	}
+	return body.Brief(maskUserInfo(text))
 }
 
 func fits(tree any, want schema.Type) bool {
@@ -238,6 +252,9 @@ func forgetServerSide(tree body.Object) {
 		return
 	}
 	for _, pool := range append(Profiles(tree), properties) {
+		if hasIdleCount(view{tree: pool}) {
+			delete(pool, "count")
+		}
 		delete(pool, "nodeImageVersion")
 		delete(pool, "powerState")
 	}
@@ -257,6 +274,15 @@ func forgetServerSide(tree body.Object) {
 	// No schema lists it, so it would only earn a warning.
 	delete(properties, "controlPlanePluginProfiles")
 	body.DropNulls(tree)
+}
+
+// hasIdleCount tells a saved pool whose count no new pool could start with:
+// it was stopped, or the autoscaler had yet to reach its new bounds.
+func hasIdleCount(pool view) bool {
+	count, _ := pool.number("count")
+	low, _ := pool.number("minCount")
+	high, _ := pool.number("maxCount")
+	return pool.is("powerState.code", "Stopped") && count == 0 || pool.on("enableAutoScaling") && (count < low || count > high)
 }
 
 func sortProblems(problems []problem) {

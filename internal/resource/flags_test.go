@@ -133,7 +133,7 @@ func azFlags(t *testing.T) []azFlag {
 // sample gives a flag with a value of its type.
 func sample(decl *param.Decl, spelling string) []string {
 	value := map[param.Type]string{
-		param.String: "text", param.Secret: testPassword, param.Int: "20", param.Number: "2", param.Switch: "true", param.Size: "64G",
+		param.String: "text", param.Secret: testPassword, param.Int: "12", param.Number: "2", param.Switch: "true", param.Size: "64G",
 		param.Version: "1.35", param.Location: "westus2", param.ID: testSubnet, param.List: "10", param.Taints: "a=b:NoSchedule",
 		param.Map: "a=b", param.Pairs: "scan-interval=5s", param.Object: "{}", param.SSHKey: testKey,
 	}[decl.Type]

@@ -51,7 +51,7 @@ func shapeHub(d *draft) {
 
 func defaultHubPrefix(d *draft) {
 	hub := body.Get[body.Object](d.body, hubPath)
-	if hub != nil && d.ownTemplate == nil && isFleetName(d.ID.Name, 63) && !body.Get[bool](hub, "apiServerAccessProfile.enablePrivateCluster") {
+	if hub != nil && d.hasPlace("dns-name-prefix") && isFleetName(d.ID.Name, 63) && !body.Get[bool](hub, "apiServerAccessProfile.enablePrivateCluster") {
 		if _, stated := hub["dnsPrefix"]; !stated {
 			hub["dnsPrefix"] = strings.TrimRight(d.ID.Name[:min(len(d.ID.Name), 54)], "-")
 		}

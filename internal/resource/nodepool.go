@@ -151,6 +151,9 @@ func poolIgnores(r *Resource, path body.Path, live body.Object) bool {
 		return r.isAutoscaled(live) || r.Goal != ToUpdate && IsStopped(live) && body.IsEmpty(have)
 	case "scaleSetPriority":
 		return have == nil && strings.EqualFold(body.Get[string](r.Intent, "properties.scaleSetPriority"), "Regular")
+	case "scaleSetEvictionPolicy", "spotMaxPrice":
+		// AKS takes these on a Regular pool, and drops them.
+		return !oneOf("Spot", body.Get[string](live, "properties.scaleSetPriority"), body.Get[string](r.Intent, "properties.scaleSetPriority"))
 	case "osDiskSizeGB", "maxPods", "vmSize":
 		// Zero or empty leaves the choice to AKS.
 		return stated != nil && body.IsEmpty(stated)

@@ -174,14 +174,26 @@ func (d *draft) applyOverlays() {
 	for _, node := range d.patches {
 		patch := body.FromNode(node).(body.Object)
 		forgetServerSide(patch)
-		if d.updating() && len(body.Get[body.Object](patch, nodeLabelsPath)) > 0 {
-			d.seed(body.Keys(nodeLabelsPath + ".any"))
+		if d.updating() {
+			d.seedLabels(patch)
 		}
 		body.Merge(d.body, patch, poolProfilesKey)
 		body.Merge(d.intent, patch, poolProfilesKey)
 	}
 	for _, set := range d.sets {
 		d.assign(set)
+	}
+}
+
+// seedLabels lets a patch merge into the live node labels, which are otherwise replaced whole.
+func (d *draft) seedLabels(patch body.Object) {
+	if len(body.Get[body.Object](patch, nodeLabelsPath)) > 0 {
+		d.seed(body.Keys(nodeLabelsPath + ".any"))
+	}
+	for _, pool := range Profiles(patch) {
+		if name := body.Text(pool["name"]); name != "" && d.Live != nil && len(body.Get[body.Object](pool, "nodeLabels")) > 0 {
+			d.seed(append(body.Keys(poolProfilesPath), body.Step{Kind: body.ByMatch, Key: "name", Value: name}).Key("nodeLabels").Key("any"))
+		}
 	}
 }
 

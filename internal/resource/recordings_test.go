@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,8 @@ func recordedWrites(t *testing.T) []recordedWrite {
 		if err != nil {
 			t.Fatal(err)
 		}
+		// The recorder replaced the password by one that Azure would refuse.
+		data = bytes.ReplaceAll(data, []byte("PLACEHOLDER-SECRET"), []byte(testPassword))
 		pending := map[string]body.Object{}
 		for _, exchange := range body.Items[body.Object](object(t, string(data)), "exchanges") {
 			id, _, _ := strings.Cut(body.Get[string](exchange, "request.url"), "?")
@@ -91,9 +94,6 @@ func TestSavedBodiesCanBeSentAgain(t *testing.T) {
 				}
 				if err := b.Review(b.UpdateBody(w.final, nil), w.final, nil); err != nil {
 					t.Error(err)
-				}
-				for _, warning := range b.Warnings {
-					t.Log(warning)
 				}
 			}
 		})

@@ -50,3 +50,22 @@ func filterOwned(tree any, keep bool) any {
 	}
 	return tree
 }
+
+// leavesToAzure tells whether a null at path only lets Azure choose, since it
+// fills the field in whenever it is left out. Else a rerun would never be met.
+func (r *Resource) leavesToAzure(path body.Path) bool {
+	at := strings.TrimPrefix(path.String(), "properties.")
+	switch {
+	case r.Kind.Name == Cluster && at == "identityProfile":
+		return true
+	case r.Goal == ToUpdate:
+		return false
+	case r.Kind.Name == Cluster:
+		return oneOf(at, "sku", "sku.name", "sku.tier", "supportPlan", "enableRBAC", "nodeResourceGroup", "servicePrincipalProfile",
+			"storageProfile", "autoUpgradeProfile", "autoUpgradeProfile.nodeOSUpgradeChannel", "networkProfile") ||
+			oneOf(strings.TrimPrefix(at, "networkProfile."), "networkPlugin", "networkPluginMode", "networkDataplane", "networkPolicy",
+				"podCidr", "podCidrs", "serviceCidr", "serviceCidrs", "dnsServiceIP", "ipFamilies", "outboundType", "loadBalancerSku", "loadBalancerProfile")
+	}
+	return r.Kind.Name == Nodepool && oneOf(at, "count", "vmSize", "type", "mode", "osType", "osSKU", "osDiskType", "osDiskSizeGB",
+		"kubeletDiskType", "maxPods", "scaleDownMode", "upgradeSettings", "upgradeSettings.maxSurge", "upgradeSettings.maxUnavailable")
+}

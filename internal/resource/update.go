@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ func (r *Resource) UpdateBody(live body.Object, changes []Change) body.Object {
 			_, _ = body.Set(tree, change.Path[:depth], nil)
 		}
 	}
+	addZeros(tree, r.Intent)
 	for _, path := range secretPaths(r.Intent, r.Kind.Fields(), nil) {
 		_, _ = body.Set(tree, path, body.Lookup(r.Intent, path))
 	}
@@ -39,6 +41,24 @@ func (r *Resource) UpdateBody(live body.Object, changes []Change) body.Object {
 	}
 	body.DropNulls(tree)
 	return tree
+}
+
+// addZeros adds each stated 0 that an object of tree lacks. Comparing takes it
+// for met, yet a minCount of 0 must be sent along with the autoscaler.
+func addZeros(tree, intent body.Object) {
+	for key, stated := range intent {
+		_, have, found := findFold(tree, key)
+		switch stated := stated.(type) {
+		case json.Number:
+			if !found && body.IsEmpty(stated) {
+				tree[key] = stated
+			}
+		case body.Object:
+			if members, isObject := have.(body.Object); isObject {
+				addZeros(members, stated)
+			}
+		}
+	}
 }
 
 // cleared gives what removes a value. Azure keeps a list or map that a PUT
