@@ -1,17 +1,39 @@
 VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo dev)
 COMMIT  ?= $(shell git rev-parse HEAD 2>/dev/null || echo unknown)
-LDFLAGS := -s -w -X 'aksrest/internal/cli.stamp=$(VERSION) $(COMMIT)'
-BUILD   := -trimpath -ldflags "$(LDFLAGS)"
+BUILD   := -trimpath -ldflags "-s -w -X 'aksrest/internal/cli.stamp=$(VERSION) $(COMMIT)'"
 TESTFLAGS ?=
 
 .DEFAULT_GOAL := build
-.PHONY: build test help
+.PHONY: build install demo test test-live lint bench generate dist clean help
 
 build: ## Build bin/aksrest
 	CGO_ENABLED=0 go build $(BUILD) -o bin/aksrest ./cmd/aksrest
 
-test: ## Run the tests; those that lack a program or the reference data skip
+install: ## Install aksrest into GOBIN
+	CGO_ENABLED=0 go install $(BUILD) ./cmd/aksrest
+
+demo: build ## Apply and destroy the fleet example on the emulator
+	@AKSREST=bin/aksrest sh examples/demo/emulator.sh
+
+test: ## Run the tests; those that lack a program or the reference data say so and skip
 	go test $(TESTFLAGS) ./...
+
+test-live: build ## Run the demo in real Azure; needs LIVE_SUBSCRIPTION=ID, and costs money
+	@AKSREST=bin/aksrest sh examples/demo/live.sh
+
+lint: ## Run go vet, golangci-lint, and actionlint on the example workflow
+	go vet ./...
+	golangci-lint run ./...
+	actionlint examples/ci/github-actions.yml
+
+generate: ## Rewrite the field table and the command reference
+	go generate ./...
+
+dist: ## Build the archives for every platform into dist/, with GoReleaser
+	VERSION='$(VERSION)' goreleaser release --snapshot --clean
+
+clean: ## Remove what build and dist made
+	rm -rf bin dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## /{printf "%-10s %s\n", $$1, $$2}' Makefile
