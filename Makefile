@@ -22,9 +22,12 @@ test-live: build ## Run the demo in real Azure; needs LIVE_SUBSCRIPTION=ID, and 
 	@AKSREST=bin/aksrest sh examples/demo/live.sh
 
 lint: ## Run go vet, golangci-lint, and actionlint on the example workflow
-	go vet ./...
+	go vet -tags bench ./...
 	golangci-lint run ./...
 	actionlint examples/ci/github-actions.yml
+
+bench: ## Measure every speed target, beside the real az; Linux only
+	go test -tags bench -run '^TestTargets$$' -count=1 -timeout 30m -v ./internal/bench
 
 generate: ## Rewrite the field table and the command reference
 	go generate ./...
