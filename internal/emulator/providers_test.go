@@ -56,6 +56,20 @@ func TestAClusterShowsTheIDsOfItsIdentities(t *testing.T) {
 	})
 }
 
+func TestAVirtualNetworkIsKeptAsSentAndGoesWithItsGroup(t *testing.T) {
+	withCluster(t, func(c client) {
+		network := testGroup + "/providers/Microsoft.Network/virtualNetworks/studio"
+		c.expect(201, "", "PUT", network, properties(`"subnets":[{"name":"nodes"}]`))
+		c.has(c.get(network), stateField, `"Succeeded"`, "properties.subnets", `[{"name":"nodes"}]`)
+		c.expect(200, "", "PUT", network, located)
+		c.has(c.get(network), stateField, `"Succeeded"`, "properties.subnets", "null")
+		c.begin("DELETE", testGroup, "")
+		c.settle()
+		c.put(testGroup, located)
+		c.expect(404, "ResourceNotFound", "GET", network, "")
+	})
+}
+
 func TestRoleAssignments(t *testing.T) {
 	withCluster(t, func(c client) {
 		const subnet = testGroup + "/providers/Microsoft.Network/virtualNetworks/v/subnets/s"

@@ -13,6 +13,7 @@ const (
 	clusters    = aksProvider + "/managedclusters"
 	fleets      = aksProvider + "/fleets"
 	identities  = "/providers/microsoft.managedidentity/userassignedidentities"
+	networks    = "/providers/microsoft.network/virtualnetworks"
 	arcClusters = "/providers/microsoft.kubernetes/connectedclusters"
 	assignments = "/providers/microsoft.authorization/roleassignments"
 	definitions = "/providers/microsoft.authorization/roledefinitions"
@@ -22,6 +23,7 @@ const (
 	shapeFleet    = shapeGroup + fleets + "/*"
 	shapeMember   = shapeFleet + "/members/*"
 	shapeIdentity = shapeGroup + identities + "/*"
+	shapeNetwork  = shapeGroup + networks + "/*"
 	shapeArc      = shapeGroup + arcClusters + "/*"
 	shapeRegion   = shapeSubscription + aksProvider + "/locations/*"
 
@@ -98,6 +100,8 @@ func listedKind(shape string) (kind, bool) {
 		return kindFleet, true
 	case identities:
 		return kindIdentity, true
+	case networks:
+		return kindNetwork, true
 	case arcClusters:
 		return kindArc, true
 	}
@@ -136,6 +140,8 @@ func (c *call) routeResource(r *record) *reply {
 		return c.putFleet(r)
 	case "PUT " + shapeIdentity:
 		return c.putIdentity(r)
+	case "PUT " + shapeNetwork:
+		return c.putNetwork(r)
 	case "PUT " + shapeArc:
 		return c.putArc(r)
 	}

@@ -23,6 +23,7 @@ const (
 	kindFleet      kind = "fleet"
 	kindMember     kind = "member"
 	kindIdentity   kind = "identity"
+	kindNetwork    kind = "network"
 	kindAssignment kind = "assignment"
 	kindArc        kind = "arc"
 )

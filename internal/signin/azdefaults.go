@@ -15,6 +15,7 @@ type AzDefaults struct {
 	Subscription  string // az account set: the default id in Cloud
 	ResourceGroup string // az config set defaults.group
 	Location      string // az config set defaults.location
+	Output        string // az config set core.output
 
 	accounts []azAccount
 }
@@ -50,6 +51,7 @@ func ReadAzDefaults(getenv func(string) string) AzDefaults {
 		Cloud:         cmp.Or(getenv("AZURE_CLOUD_NAME"), config["cloud.name"]),
 		ResourceGroup: cmp.Or(getenv("AZURE_DEFAULTS_GROUP"), config["defaults.group"]),
 		Location:      cmp.Or(getenv("AZURE_DEFAULTS_LOCATION"), config["defaults.location"]),
+		Output:        cmp.Or(getenv("AZURE_CORE_OUTPUT"), config["core.output"]),
 		accounts:      profile.Subscriptions,
 	}
 	d.Subscription = d.SubscriptionIn(d.Cloud)

@@ -32,20 +32,20 @@ func TestReadAzDefaults(t *testing.T) {
 	for _, tc := range []struct {
 		name  string
 		files vars
-		want  [4]string // cloud, subscription, group, location
+		want  [5]string // cloud, subscription, group, location, output
 	}{
-		{"az was never run", nil, [4]string{}},
-		{"the public cloud by default", vars{"azureProfile.json": profile}, [4]string{"", "sub-1"}},
+		{"az was never run", nil, [5]string{}},
+		{"the public cloud by default", vars{"azureProfile.json": profile}, [5]string{"", "sub-1"}},
 		{"the active cloud's subscription", vars{
 			"azureProfile.json": profile,
-			"config":            "\ufeff[cloud]\r\nname = AzureUSGovernment\r\n\r\n[defaults]\r\n; group = old\r\nGroup: studio\r\nlocation=usgovtexas\r\n[core]\r\nname = x",
-		}, [4]string{"AzureUSGovernment", "sub-3", "studio", "usgovtexas"}},
-		{"a tenant is no subscription", vars{"azureProfile.json": profile, "config": "[cloud]\nname=AzureChinaCloud"}, [4]string{"AzureChinaCloud"}},
-		{"damaged files", vars{"azureProfile.json": profile[:80], "config": "[\n=\n"}, [4]string{}},
+			"config":            "\ufeff[cloud]\r\nname = AzureUSGovernment\r\n\r\n[defaults]\r\n; group = old\r\nGroup: studio\r\nlocation=usgovtexas\r\n[core]\r\nname = x\r\noutput = table",
+		}, [5]string{"AzureUSGovernment", "sub-3", "studio", "usgovtexas", "table"}},
+		{"a tenant is no subscription", vars{"azureProfile.json": profile, "config": "[cloud]\nname=AzureChinaCloud"}, [5]string{"AzureChinaCloud"}},
+		{"damaged files", vars{"azureProfile.json": profile[:80], "config": "[\n=\n"}, [5]string{}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			d := ReadAzDefaults(azFolder(t, tc.files))
-			if diff := cmp.Diff(tc.want, [4]string{d.Cloud, d.Subscription, d.ResourceGroup, d.Location}); diff != "" {
+			if diff := cmp.Diff(tc.want, [5]string{d.Cloud, d.Subscription, d.ResourceGroup, d.Location, d.Output}); diff != "" {
 				t.Error(diff)
 			}
 		})
