@@ -15,6 +15,8 @@ func main() {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Left to its default, a closed pipe would end the process in mid-run, with no report.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		if <-signals == syscall.SIGTERM {
 			cancel(fault.Newf(fault.Terminated, "terminated"))

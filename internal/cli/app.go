@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"aksrest/internal/arm"
 	"aksrest/internal/converge"
@@ -46,10 +45,11 @@ type app struct {
 	engine *converge.Engine
 	stop   context.CancelFunc // of the timeout
 
-	started   bool // the arguments were understood
-	stdinUsed bool
-	signInFor string            // the first subscription that was needed
-	results   []converge.Result // for the report
+	commandPath string
+	started     bool // the arguments were understood
+	stdinUsed   bool
+	signInFor   string            // the first subscription that was needed
+	results     []converge.Result // for the report
 }
 
 // commonFlags are the flags that several commands share.
@@ -68,6 +68,9 @@ func newApp(streams Streams) *app {
 // Run runs one command and gives its exit code. To end it early, cancel ctx
 // with an error that has a fault.Class.
 func Run(ctx context.Context, args []string, streams Streams) int {
+	if !isTerminal(streams.Out) {
+		streams.Out = pipe{streams.Out}
+	}
 	a := newApp(streams)
 	defer func() { a.stop() }()
 	start := time.Now()
@@ -108,7 +111,7 @@ func (a *app) start(cmd *cobra.Command) (err error) {
 	if a.flags.parallel < 0 {
 		return fault.Usagef("%d is negative", a.flags.parallel).At(fault.Origin{Flag: "--parallel"}).WithHint("give 1 or more, or 0 for no limit")
 	}
-	a.started = true
+	a.started, a.commandPath = true, cmd.CommandPath()
 	return nil
 }
 
@@ -120,7 +123,7 @@ const (
 )
 
 func (a *app) choosePrinter(cmd *cobra.Command) (err error) {
-	format, origin := a.settings.output, fault.Origin{Flag: "--output"}
+	format, origin := a.settings.output, a.settings.origin("output")
 	switch {
 	case (format == formatBody || format == formatAz) && !a.flags.dryRun:
 		return fault.Usagef("%s is a form of the dry run", format).At(origin).WithHint("add --dry-run")
@@ -131,8 +134,14 @@ func (a *app) choosePrinter(cmd *cobra.Command) (err error) {
 	case format == formatBody || format == formatAz || format == formatMermaid:
 		format = ""
 	}
-	a.printer, err = output.NewPrinter(a.Out, format, a.flags.query)
-	return err
+	if a.printer, err = output.NewPrinter(a.Out, format, a.flags.query); err != nil {
+		if fault.OriginOf(err).Flag == "--output" {
+			return a.settings.blame("output", err)
+		}
+		return err
+	}
+	a.printer.Warn = a.stderr().Warn
+	return nil
 }
 
 // stderr gives the console, which can be needed before the flags are all read.
@@ -143,27 +152,4 @@ func (a *app) stderr() *output.Console {
 		})
 	}
 	return a.console
-}
-
-func isTerminal[Stream any](stream Stream) bool {
-	file, isFile := any(stream).(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
-}
-
-// interruptibly runs a read of stdin, which a signal could not otherwise end.
-func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var value T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		var none T
-		return none, context.Cause(ctx)
-	}
 }

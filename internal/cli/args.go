@@ -14,43 +14,61 @@ import (
 // normalize finds the command, and rewrites arguments that are written as az
 // takes them into the form that pflag does.
 func (a *app) normalize(root *cobra.Command, args []string) (*cobra.Command, []string, error) {
-	if len(args) > 0 && (args[0] == "help" || args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
-		cmd, _, _ := findCommand(root, args[1:])
-		a.load(cmd)
-		return cmd, args, nil
+	if len(args) > 1 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
+		return root, append([]string{args[0]}, a.prepareCompletion(root, args[1:])...), nil
 	}
-	cmd, path, rest := findCommand(root, args)
+	if len(args) > 0 && args[0] == "help" {
+		args = slices.Concat(args[1:], []string{"--help"})
+	}
+	cmd, path, rest, err := findCommand(root, args)
+	if err != nil {
+		return cmd, nil, err
+	}
 	a.load(cmd)
-	cmd.InitDefaultHelpFlag()
-	cmd.InitDefaultVersionFlag()
-	if at := slices.IndexFunc(rest, func(arg string) bool { return !isFlag(arg) }); cmd.HasSubCommands() && at == 0 {
-		return cmd, nil, refuseUnknownCommand(cmd, rest)
+	switch {
+	case slices.Contains(rest, "--help") || slices.Contains(rest, "-h"): // whatever else is wrong
+		rest = []string{"--help"}
+	case cmd.HasSubCommands() && cmd.HasParent():
+		err = missingCommand(cmd)
+	default:
+		rest, err = a.rewrite(cmd, rest)
 	}
-	rest, err := rewrite(cmd, rest)
 	// Never nil, for which cobra would read the process's own arguments.
 	return cmd, append(append([]string{}, path...), rest...), err
 }
 
-// findCommand takes the words that name a command out of the arguments.
-func findCommand(root *cobra.Command, args []string) (cmd *cobra.Command, path, rest []string) {
+// findCommand takes the words that name a command out of the arguments. Flags may stand among them.
+func findCommand(root *cobra.Command, args []string) (cmd *cobra.Command, path, rest []string, err error) {
 	cmd = root
 	for i, arg := range args {
-		at := slices.IndexFunc(cmd.Commands(), func(child *cobra.Command) bool { return child.Name() == arg || child.HasAlias(arg) })
-		if at < 0 || i > 0 && takesValue(root, args[i-1]) {
-			rest = append(rest, arg)
-			continue
+		var needed, allowed bool
+		if i > 0 && isFlag(args[i-1]) {
+			needed, allowed = takesEarly(root, args[i-1], arg)
 		}
-		cmd, path = cmd.Commands()[at], append(path, arg)
+		at := slices.IndexFunc(cmd.Commands(), func(child *cobra.Command) bool { return child.Name() == arg || child.HasAlias(arg) })
+		switch {
+		case at >= 0 && !needed:
+			cmd, path = cmd.Commands()[at], append(path, arg)
+		case !cmd.HasSubCommands() || isFlag(arg) || allowed:
+			rest = append(rest, arg)
+		default:
+			return cmd, path, rest, unknownCommand(cmd, arg)
+		}
 	}
-	return cmd, path, rest
+	return cmd, path, rest, nil
 }
 
-// takesValue is for a flag that stands before the command, whose own flags are not known yet.
-func takesValue(root *cobra.Command, arg string) bool {
-	if flag := lookupFlag(root, arg); flag != nil {
-		return flag.NoOptDefVal == ""
+// takesEarly tells whether a flag that stands before the command, whose own
+// flags are not known yet, needs the next word or at least could take it.
+func takesEarly(root *cobra.Command, arg, next string) (needed, allowed bool) {
+	flag := lookupFlag(root, arg)
+	switch {
+	case flag != nil:
+		return !isSwitch(flag), !isSwitch(flag) || isTrueOrFalse(next)
+	case strings.Contains(arg, "=") || arg[1] != '-' && len(arg) > 2:
+		return false, false
 	}
-	return slices.Contains([]string{"-g", "--resource-group", "-n", "--name", "--cluster-name", "--fleet-name"}, arg)
+	return slices.Contains([]string{"-g", "--resource-group", "-n", "--name", "--cluster-name", "--fleet-name"}, arg), true
 }
 
 // lookupFlag gives the flag that is spelt exactly as arg, or nil.
@@ -76,22 +94,34 @@ func isFlag(arg string) bool {
 	return len(arg) > 1 && arg[0] == '-' && !isNumber && !strings.ContainsAny(name, " \n")
 }
 
+func isSwitch(flag *pflag.Flag) bool { return flag.NoOptDefVal != "" }
+
+func takesWords(flag *pflag.Flag) bool { return flag.Annotations[wordsAnnotation] != nil }
+
+func isTrueOrFalse(word string) bool {
+	return strings.EqualFold(word, "true") || strings.EqualFold(word, "false")
+}
+
 // rewrite gives each value as --flag=value, and the positional words last.
-func rewrite(cmd *cobra.Command, args []string) ([]string, error) {
+func (a *app) rewrite(cmd *cobra.Command, args []string) ([]string, error) {
 	var rewritten, positional []string
 	var last *pflag.Flag
 	for len(args) > 0 {
 		arg := args[0]
 		args = args[1:]
 		switch {
-		case arg == "--" && cmd.Args != nil:
+		case arg == "--" && (cmd.Args != nil || len(args) == 0):
 			positional, args = append(positional, args...), nil
+		case arg == "--":
+			return nil, leftoverWord(cmd, args[0], nil)
 		case !isFlag(arg) && cmd.Args == nil:
 			return nil, leftoverWord(cmd, arg, last)
 		case !isFlag(arg):
 			positional = append(positional, arg)
+		case isBundle(cmd, arg):
+			args = slices.Concat([]string{arg[:2], "-" + arg[2:]}, args)
 		default:
-			flag, values, rest, err := takeFlag(cmd, arg, args)
+			flag, values, rest, err := a.takeFlag(cmd, arg, args)
 			if err != nil {
 				return nil, err
 			}
@@ -107,66 +137,60 @@ func rewrite(cmd *cobra.Command, args []string) ([]string, error) {
 	return rewritten, nil
 }
 
+// isBundle tells one-letter flags that are written as one word, as in -qy. All but the last are switches.
+func isBundle(cmd *cobra.Command, arg string) bool {
+	const longest = 8 // beyond which it is a long flag that lacks a dash
+	if len(arg) < 3 || len(arg) > longest {
+		return false
+	}
+	for i := 1; i < len(arg); i++ {
+		if flag := lookupFlag(cmd, "-"+arg[i:i+1]); flag == nil || !isSwitch(flag) && i < len(arg)-1 {
+			return false
+		}
+	}
+	return true
+}
+
 // takeFlag reads one flag, and its values from the arguments after it.
-func takeFlag(cmd *cobra.Command, arg string, args []string) (flag *pflag.Flag, values, rest []string, err error) {
+func (a *app) takeFlag(cmd *cobra.Command, arg string, args []string) (flag *pflag.Flag, values, rest []string, err error) {
 	name, value, attached := strings.Cut(arg, "=")
 	if flag = lookupFlag(cmd, name); flag == nil && arg[1] != '-' && lookupFlag(cmd, "-"+name) == nil {
 		// As in -ojson.
-		if flag = lookupFlag(cmd, arg[:2]); flag != nil && flag.NoOptDefVal != "" {
+		if flag = lookupFlag(cmd, arg[:2]); flag != nil && isSwitch(flag) {
 			flag = nil
 		}
 		value, attached = arg[2:], true
 	}
 	if flag == nil {
-		return nil, nil, nil, unknownFlag(cmd, name)
+		return nil, nil, nil, a.unknownFlag(cmd, name)
 	}
-	following := slices.IndexFunc(args, isFlag)
-	if following < 0 {
-		following = len(args)
+	if attached {
+		values = []string{value}
 	}
-	switch words := flag.Annotations[wordsAnnotation] != nil && cmd.Args == nil; {
-	case words && attached:
-		return flag, append([]string{value}, args[:following]...), args[following:], nil
-	case attached:
-		return flag, []string{value}, args, nil
-	case flag.NoOptDefVal != "" && following > 0 && (strings.EqualFold(args[0], "true") || strings.EqualFold(args[0], "false")):
+	switch taken := countValues(cmd, flag, attached, args); {
+	case taken > 0 && isSwitch(flag):
 		return flag, []string{strings.ToLower(args[0])}, args[1:], nil
-	case flag.NoOptDefVal != "":
+	case taken > 0 || attached:
+		return flag, append(values, args[:taken]...), args[taken:], nil
+	case isSwitch(flag):
 		return flag, []string{flag.NoOptDefVal}, args, nil
-	case following == 0 && flag.Annotations[clearsAnnotation] != nil:
+	case flag.Annotations[clearsAnnotation] != nil:
 		return flag, []string{""}, args, nil
-	case following == 0:
-		return nil, nil, nil, fault.Usagef("flag %s needs a value", name).
-			WithHint("give one; a value that starts with a dash is written --%s=VALUE", flag.Name)
-	case words:
-		return flag, args[:following], args[following:], nil
 	}
-	return flag, args[:1], args[1:], nil
+	return nil, nil, nil, fault.Usagef("flag %s needs a value", name).
+		WithHint("give one; a value that starts with a dash is written --%s=VALUE", flag.Name)
 }
 
-func unknownFlag(cmd *cobra.Command, name string) error {
-	var known []string
-	note := func(flag *pflag.Flag) { known = append(known, flag.Name) }
-	cmd.Flags().VisitAll(note)
-	cmd.Root().PersistentFlags().VisitAll(note)
-	hint := "did you mean --" + fault.Nearest(strings.TrimLeft(name, "-"), known) + "? "
-	if len(name) == 2 {
-		hint = ""
+// countValues tells how many of the arguments after a flag are its own.
+func countValues(cmd *cobra.Command, flag *pflag.Flag, attached bool, args []string) int {
+	for i, arg := range args {
+		first := i == 0 && !attached
+		// Beside positional words, only name=value is sure to be the flag's.
+		name, _, isPair := strings.Cut(arg, "=")
+		further := takesWords(flag) && (cmd.Args == nil || isPair && !strings.ContainsAny(name, "/?"))
+		if isFlag(arg) || !first && !further || isSwitch(flag) && !isTrueOrFalse(arg) {
+			return i
+		}
 	}
-	if cmd.Flags().Lookup("set") != nil {
-		hint += "A field without a flag takes --set PATH=VALUE. "
-	}
-	return fault.Usagef("unknown flag %s for `%s`", name, cmd.CommandPath()).WithHint("%sSee `%s --help`", hint, cmd.CommandPath())
-}
-
-func leftoverWord(cmd *cobra.Command, word string, last *pflag.Flag) error {
-	switch {
-	case last == nil:
-		return fault.Usagef("unexpected argument %q", word).WithHint("names are given by flags, such as --name; see `%s --help`", cmd.CommandPath())
-	case last.Annotations[secretAnnotation] != nil:
-		return fault.Usagef("unexpected argument after --%s", last.Name).WithHint("put a value with spaces in quotes")
-	case last.NoOptDefVal != "":
-		return fault.Usagef("unexpected argument %q after --%s", word, last.Name).WithHint("a switch takes only true or false")
-	}
-	return fault.Usagef("unexpected argument %q after --%s", word, last.Name).WithHint("it takes one value; put a value with spaces in quotes")
+	return len(args)
 }

@@ -27,6 +27,7 @@ func (a *app) newCluster() *cobra.Command {
 				"cluster update -g studio -n west --set tags.stage=null",
 			},
 		}),
+		a.newScale(kind, "cluster scale -g studio -n west --nodepool-name nodepool1 -c 5"),
 		a.newClusterUpgrade(),
 		a.newAction(kind, resource.ToStart, verb{use: "start", short: "Start a stopped cluster", examples: []string{"cluster start -g studio -n west"}}),
 		a.newAction(kind, resource.ToStop, verb{use: "stop", short: "Stop a cluster and its nodes", examples: []string{"cluster stop -g studio -n west"}}),

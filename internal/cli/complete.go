@@ -1,17 +1,81 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"aksrest/internal/body"
 	"aksrest/internal/resource"
 	"aksrest/internal/schema"
 )
 
+// completeWith gives the values to offer for a flag, in place of file names.
 func completeWith(cmd *cobra.Command, flag string, values ...string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
+	annotate(cmd.Flag(flag), valuesAnnotation, values...)
+}
+
+// completeFirstWord offers values for a command's first positional word, and nothing for later ones.
+func completeFirstWord(values []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return withPrefix(values, typed), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// prepareCompletion cuts a half-typed line down to the command and the last
+// word, with the flag or positional words that decide its meaning. cobra knows
+// no lists of words, and would not offer a flag such as --set a second time.
+func (a *app) prepareCompletion(root *cobra.Command, args []string) []string {
+	typed := args[len(args)-1]
+	cmd, path, rest, err := findCommand(root, args[:len(args)-1])
+	if err != nil {
+		return args
+	}
+	a.load(cmd)
+	a.registerCompletions(cmd)
+	var words []string
+	for len(rest) > 0 && !strings.HasPrefix(typed, "-") {
+		arg := rest[0]
+		rest = rest[1:]
+		name, _, attached := strings.Cut(arg, "=")
+		flag := lookupFlag(cmd, name)
+		if flag == nil {
+			if !isFlag(arg) && cmd.Args != nil {
+				words = append(words, arg)
+			}
+			continue
+		}
+		taken := countValues(cmd, flag, attached, rest)
+		if rest = rest[taken:]; len(rest) == 0 && !isSwitch(flag) && (taken == 0 && !attached || takesWords(flag) && cmd.Args == nil) {
+			words = []string{"--" + flag.Name}
+		}
+	}
+	return slices.Concat(path, words, []string{typed})
+}
+
+// registerCompletions is left until a shell asks, as cobra keeps each function for the life of the process.
+func (a *app) registerCompletions(cmd *cobra.Command) {
+	register := func(flag *pflag.Flag) {
+		var complete cobra.CompletionFunc
+		if values, listed := flag.Annotations[valuesAnnotation]; listed {
+			complete = func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+				return withPrefix(values, typed), cobra.ShellCompDirectiveNoFileComp
+			}
+		}
+		if kind := flag.Annotations[pathsAnnotation]; kind != nil {
+			complete = a.completeSetPath(kind[0])
+		}
+		if complete != nil {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // it fails only for a flag that is unknown or has one
+		}
+	}
+	cmd.Flags().VisitAll(register)
+	cmd.Root().PersistentFlags().VisitAll(register)
 }
 
 // completeSetPath completes the path of a --set one level at a time, and then its value.
@@ -66,8 +130,11 @@ func nextPaths(kind *resource.Kind, typed string, forSet bool) []string {
 	return withPrefix(paths, typed)
 }
 
-func (a *app) completeExplain(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (a *app) completeExplain(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	if len(args) > 0 {
+		return nil, directive
+	}
 	name, path, _ := strings.Cut(typed, ".")
 	kind := a.catalog.Kind(name)
 	if kind == nil {
@@ -83,7 +150,7 @@ func (a *app) completeExplain(_ *cobra.Command, _ []string, typed string) ([]str
 func withPrefix(choices []string, prefix string) []string {
 	var kept []string
 	for _, choice := range choices {
-		if strings.HasPrefix(choice, prefix) {
+		if strings.HasPrefix(strings.ToLower(choice), strings.ToLower(prefix)) {
 			kept = append(kept, choice)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 func (a *app) newTemplate() *cobra.Command {
 	show := a.command(verb{
-		use: "show KIND", short: "Print a built-in template, to start one of your own from", args: cobra.ExactArgs(1),
+		use: "show KIND", short: "Print a built-in template, to start one of your own from", args: positional(1, 1),
 		long:     "The kinds are " + strings.Join(resource.KindNames(), ", ") + ".",
 		examples: []string{"template show nodepool > pool.json"},
 		run: func(_ context.Context, args []string) error {
@@ -36,13 +36,13 @@ func (a *app) newTemplate() *cobra.Command {
 			return a.printer.Print("", tree)
 		},
 	})
-	show.ValidArgsFunction = cobra.FixedCompletions(resource.KindNames(), cobra.ShellCompDirectiveNoFileComp)
+	show.ValidArgsFunction = completeFirstWord(resource.KindNames())
 	return noun("template", "Look at the templates that bodies are rendered from", show)
 }
 
 func (a *app) newExplain() *cobra.Command {
 	cmd := a.command(verb{
-		use: "explain KIND[.PATH]", short: "List the fields of a body, with their types, values and flags", args: cobra.ExactArgs(1),
+		use: "explain KIND[.PATH]", short: "List the fields of a body, with their types, values and flags", args: positional(1, 1),
 		long:     "The kinds are " + strings.Join(resource.KindNames(), ", ") + ".",
 		examples: []string{"explain cluster.properties.networkProfile", "explain nodepool.properties.kubeletConfig"},
 		run:      func(_ context.Context, args []string) error { return a.explain(args[0]) },
@@ -137,7 +137,8 @@ func explanation(kind *resource.Kind, field *schema.Field, path body.Path) body.
 }
 
 func (a *app) printExplanation(title string, entries []any) error {
-	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for i, item := range entries {
 		entry := item.(body.Object)
 		name := "  " + body.Get[string](entry, "name")
@@ -161,5 +162,11 @@ func (a *app) printExplanation(title string, entries []any) error {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", name, entry["type"], strings.Join(remarks, "; "))
 	}
-	return table.Flush()
+	_ = table.Flush() // into memory
+	for line := range strings.Lines(text.String()) {
+		if _, err := fmt.Fprintln(a.Out, strings.TrimRight(line, " \n")); err != nil {
+			return err
+		}
+	}
+	return nil
 }

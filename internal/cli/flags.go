@@ -20,6 +20,8 @@ const (
 	secretAnnotation  = "secret"  // its value is never shown
 	groupAnnotation   = "group"   // its heading in help
 	aliasesAnnotation = "aliases" // its other names
+	valuesAnnotation  = "values"  // what a shell offers for it, in place of file names
+	pathsAnnotation   = "paths"   // the kind whose fields a shell offers for it
 )
 
 func annotate(flag *pflag.Flag, key string, values ...string) {
@@ -45,6 +47,9 @@ func inGroup(cmd *cobra.Command, heading string, add func(*pflag.FlagSet)) {
 	add(added)
 	added.VisitAll(func(flag *pflag.Flag) {
 		annotate(flag, groupAnnotation, heading)
+		if heading == "Resource" || heading == "Condition" { // none of these is a file
+			annotate(flag, valuesAnnotation)
+		}
 		cmd.Flags().AddFlag(flag)
 	})
 }
@@ -83,7 +88,7 @@ func (a *app) addRunFlags(cmd *cobra.Command) {
 	inGroup(cmd, "Running", func(flags *pflag.FlagSet) {
 		a.addDryRunFlag(flags)
 		flags.BoolVar(&a.flags.noWait, "no-wait", false, "Return once Azure has accepted the request")
-		flags.BoolVarP(&a.flags.yes, "yes", "y", false, "Do not ask before deleting")
+		flags.BoolVarP(&a.flags.yes, "yes", "y", false, "Do not ask for confirmation; only deleting asks")
 		a.addReportFlag(flags)
 	})
 }
@@ -112,10 +117,13 @@ func (a *app) addWriteFlags(cmd *cobra.Command, kind string, stage param.Stage, 
 		isOverlay := decl.Type == param.Overlay || decl.Type == param.Overlays
 		if decl.Serves(stage) && (len(names) == 0 || isOverlay || slices.Contains(names, decl.Name)) {
 			a.addParamFlag(cmd, decl)
+			if decl.Default != "" && stage == param.Create {
+				cmd.Flags().Lookup(decl.Name).Usage += " (default " + decl.Default + ")"
+			}
 		}
 	}
 	for _, name := range []string{"set", "set-string"} {
-		_ = cmd.RegisterFlagCompletionFunc(name, a.completeSetPath(kind)) // the flag was just added
+		annotate(cmd.Flags().Lookup(name), pathsAnnotation, kind)
 	}
 	a.addRunFlags(cmd)
 	a.addCheckFlags(cmd)
@@ -147,7 +155,10 @@ func (a *app) addParamFlag(cmd *cobra.Command, decl *param.Decl) {
 		if decl.Type.TakesWords() {
 			annotate(flag, wordsAnnotation)
 		}
-		if len(decl.Values) > 0 && decl.Type != param.Records {
+		switch {
+		case decl.Type == param.Records:
+			completeWith(cmd, name)
+		case !takesFile(decl):
 			completeWith(cmd, name, decl.Values...)
 		}
 		return flag
@@ -162,13 +173,14 @@ func (a *app) addParamFlag(cmd *cobra.Command, decl *param.Decl) {
 	}
 }
 
+func takesFile(decl *param.Decl) bool {
+	return decl.Type == param.Object || decl.Type == param.SSHKey || decl.Name == "template" || decl.Name == "patch"
+}
+
 func describe(decl *param.Decl) string {
 	help := decl.Help
 	if len(decl.Values) > 0 && decl.Type != param.Records {
 		help += " (" + strings.Join(decl.Values, ", ") + ")"
-	}
-	if decl.Default != "" {
-		help += " (default " + decl.Default + " at create)"
 	}
 	return help
 }
@@ -199,6 +211,9 @@ func (f *fieldFlag) Type() string {
 	case param.Object, param.SSHKey:
 		return "file"
 	case param.Overlay:
+		if takesFile(f.decl) {
+			return "file"
+		}
 		return "string"
 	}
 	return string(f.decl.Type)

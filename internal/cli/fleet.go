@@ -35,8 +35,12 @@ func (a *app) createFleet(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if live == nil {
+	if a.flags.dryRun {
 		a.stderr().Note(j.named.String() + " would be " + describeHub(j.named.Body))
+		return nil
+	}
+	if live == nil { // under --no-wait, an answer need have no body
+		a.stderr().Note(j.named.String() + " will be " + describeHub(j.named.Body))
 		return nil
 	}
 	a.stderr().Note(j.named.String() + " is " + describeHub(live))

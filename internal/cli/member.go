@@ -67,7 +67,7 @@ func (a *app) changeMembership(ctx context.Context, goal resource.Goal, cluster 
 	}
 	j, err := a.named(ctx, resource.Member, goal)
 	if err == nil && goal.Deletes() {
-		err = a.confirm(ctx, "delete "+j.named.String())
+		err = a.confirm(ctx, deleting(j.named))
 	}
 	if err == nil && derived && !a.flags.dryRun {
 		if ctx, err = a.connect(ctx); err == nil {

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"aksrest/internal/fault"
 	"aksrest/internal/resource"
 )
 
@@ -27,16 +24,7 @@ func (a *app) newNodepool() *cobra.Command {
 				"nodepool update -g studio --cluster-name west -n gpu --disable-cluster-autoscaler",
 			},
 		}),
-		a.newUpdate(kind, verb{
-			use: "scale", short: "Set the number of nodes of a pool that is not autoscaled",
-			examples: []string{"nodepool scale -g studio --cluster-name west -n batch -c 5"},
-			run: func(ctx context.Context, _ []string) error {
-				if a.stated("node-count") == "" {
-					return fault.Usagef("--node-count is required").WithHint("give -c NUMBER")
-				}
-				return a.update(ctx, kind, nil)
-			},
-		}, "node-count"),
+		a.newScale(kind, "nodepool scale -g studio --cluster-name west -n batch -c 5"),
 		a.newNodepoolUpgrade(),
 		a.newDelete(kind, "nodepool delete -g studio --cluster-name west -n gpu --yes"),
 		a.newShow(kind, "nodepool show -g studio --cluster-name west -n batch"),

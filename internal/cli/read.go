@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"aksrest/internal/body"
+	"aksrest/internal/converge"
+	"aksrest/internal/fault"
 	"aksrest/internal/resource"
-	"aksrest/internal/schema"
 )
 
 // addReadFlags adds what every command that only reads takes, beside its names.
@@ -54,12 +55,7 @@ func (a *app) newShow(kind string, examples ...string) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				shown := []body.Object{live}
-				a.revealHyperscale(r, shown, func(version string) ([]body.Object, error) {
-					preview, err := a.client.Get(ctx, resource.Address{Path: r.Path(), APIVersion: version}.URL())
-					return []body.Object{preview}, err
-				})
-				return a.printer.Print(kind, shown[0])
+				return a.printer.Print(kind, a.revealed(ctx, r, live))
 			})
 		},
 	})
@@ -72,10 +68,13 @@ func (a *app) newList(kind string, v verb) *cobra.Command {
 			if kind != resource.Group {
 				addGroupFlag(flags)
 			}
-			if a.addParentFlag(flags, kind); kind != resource.Member {
-				flags.StringArrayVar(&tags, "tag", nil, "List only those with all these tags, each as key=value or key")
-				annotate(flags.Lookup("tag"), wordsAnnotation)
+			if a.addParentFlag(flags, kind); kind == resource.Member {
+				flags.StringVarP(&a.flags.name, "name", "n", "", "List only the member of this name")
+				return
 			}
+			flags.StringArrayVar(&tags, "tag", nil, "List only those with all these tags, each as key=value or key")
+			annotate(flags.Lookup("tag"), wordsAnnotation)
+			addAlias(flags, "tag", "tags")
 		})
 		a.addReadFlags(cmd)
 	}
@@ -88,8 +87,11 @@ func (a *app) list(ctx context.Context, kind string, tags []string) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(tags, func(tag string) bool { return tag == "" || tag[0] == '=' }) {
+		return fault.Usagef("a tag needs a key").At(fault.Origin{Flag: "--tag"}).WithHint("write key=value, or the key alone")
+	}
 	// A list has no name and perhaps no group; what it has is checked as any id is.
-	sample := resource.ID{Subscription: id.Subscription, Group: cmp.Or(id.Group, "any"), Parent: id.Parent, Name: "any"}
+	sample := resource.ID{Subscription: id.Subscription, Group: cmp.Or(id.Group, "any"), Parent: id.Parent, Name: cmp.Or(id.Name, "any")}
 	j, err := a.buildOne(kind, resource.Input{ID: sample, Goal: resource.ToExist, Fields: a.flags.fields})
 	if err != nil {
 		return err
@@ -106,9 +108,13 @@ func (a *app) list(ctx context.Context, kind string, tags []string) error {
 		a.revealHyperscale(r, items, read)
 		listed := []any{}
 		for _, item := range items {
-			if !slices.ContainsFunc(tags, func(tag string) bool { return !hasTag(item, tag) }) {
+			named := id.Name == "" || strings.EqualFold(id.Name, body.Get[string](item, "name"))
+			if named && !slices.ContainsFunc(tags, func(tag string) bool { return !hasTag(item, tag) }) {
 				listed = append(listed, item)
 			}
+		}
+		if id.Name != "" && len(listed) == 0 {
+			return converge.NotFound(r)
 		}
 		return a.printer.Print(kind, listed)
 	})
@@ -117,19 +123,4 @@ func (a *app) list(ctx context.Context, kind string, tags []string) error {
 func hasTag(live body.Object, tag string) bool {
 	key, value, valued := strings.Cut(tag, "=")
 	return resource.HasTag(live, key, value, !valued)
-}
-
-// revealHyperscale replaces each hyperscale cluster by its reading at the
-// preview version, as no stable one shows such a control plane.
-func (a *app) revealHyperscale(r *resource.Resource, clusters []body.Object, read func(version string) ([]body.Object, error)) {
-	if r.Kind.Name != resource.Cluster || a.stated("api-version") != "" || !slices.ContainsFunc(clusters, resource.MayBeHyperscale) {
-		return
-	}
-	previews, _ := read(schema.Preview) // once the preview is switched off, the stable reading stands
-	for _, preview := range previews {
-		at := slices.IndexFunc(clusters, func(stable body.Object) bool { return stable["id"] == preview["id"] })
-		if at >= 0 && resource.IsHyperscale(preview) {
-			clusters[at] = preview
-		}
-	}
 }

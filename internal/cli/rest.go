@@ -12,7 +12,6 @@ import (
 
 	"aksrest/internal/arm"
 	"aksrest/internal/body"
-	"aksrest/internal/converge"
 	"aksrest/internal/document"
 	"aksrest/internal/fault"
 	"aksrest/internal/output"
@@ -25,9 +24,10 @@ func restMethods() []string {
 }
 
 func (a *app) newRest() *cobra.Command {
-	var payload string
-	cmd := a.command(verb{
-		use: "rest METHOD PATH-OR-URL", short: "Make any ARM call, with sign-in, retries, waiting and paging", args: cobra.ExactArgs(2),
+	var method, address, payload string
+	var cmd *cobra.Command
+	cmd = a.command(verb{
+		use: "rest METHOD PATH-OR-URL", short: "Make any ARM call, with sign-in, retries, waiting and paging", args: positional(0, 2),
 		long: "{subscriptionId} in the path stands for the subscription. A DELETE needs no --yes, as in az rest.",
 		examples: []string{
 			"rest GET '/subscriptions/{subscriptionId}/resourceGroups' --api-version 2022-09-01 --query 'value[].name'",
@@ -36,23 +36,38 @@ func (a *app) newRest() *cobra.Command {
 		flags: func(cmd *cobra.Command) {
 			inGroup(cmd, "Request", func(flags *pflag.FlagSet) {
 				flags.StringVarP(&payload, "body", "b", "", "Body, in JSON or YAML: a file, - for stdin, or {…}")
+				flags.StringVarP(&method, "method", "m", "", "The method, as az rest takes it; with --url, GET by default")
+				flags.StringVarP(&address, "url", "u", "", "The path or URL, as az rest takes it")
+				addAlias(flags, "url", "uri")
 			})
+			completeWith(cmd, "method", restMethods()...)
+			completeWith(cmd, "url")
 			a.addRequestFlags(cmd, "header", "aks-custom-headers", "if-match", "if-none-match", "api-version")
 			a.addRunFlags(cmd)
 		},
 		run: func(ctx context.Context, args []string) error {
-			return a.rest(ctx, strings.ToUpper(args[0]), args[1], payload)
+			if address != "" && method == "" && len(args) == 0 {
+				method = http.MethodGet
+			}
+			switch words := slices.DeleteFunc(slices.Concat([]string{method}, args, []string{address}), func(word string) bool { return word == "" }); {
+			case len(words) < 2:
+				return missingWords(cmd)
+			case len(words) > 2:
+				return fault.Usagef("the method or the path is given twice").WithHint("give them as words, or as --method and --url")
+			default:
+				return a.rest(ctx, words[0], words[1], payload)
+			}
 		},
 	})
-	cmd.ValidArgsFunction = cobra.FixedCompletions(restMethods(), cobra.ShellCompDirectiveNoFileComp)
+	cmd.ValidArgsFunction = completeFirstWord(restMethods())
 	return cmd
 }
 
 func (a *app) rest(ctx context.Context, method, address, payload string) (err error) {
-	if !slices.Contains(restMethods(), method) {
+	if !slices.Contains(restMethods(), strings.ToUpper(method)) {
 		return fault.Usagef("%q is not a method", method).WithHint("give one of %s, then the path", strings.Join(restMethods(), ", "))
 	}
-	request := arm.Request{Method: method}
+	request := arm.Request{Method: strings.ToUpper(method)}
 	if request.Headers, err = a.restHeaders(); err != nil {
 		return err
 	}
@@ -64,7 +79,7 @@ func (a *app) rest(ctx context.Context, method, address, payload string) (err er
 		return err
 	}
 	if a.flags.dryRun {
-		return a.printRequests([]output.Request{a.shownRequest(method, request.URL, request.Headers, tree)}, nil)
+		return a.printRequests([]output.Request{a.shownRequest(request.Method, request.URL, request.Headers, tree)}, nil)
 	}
 	if tree != nil {
 		request.Body = body.Encode(tree)
@@ -72,14 +87,14 @@ func (a *app) rest(ctx context.Context, method, address, payload string) (err er
 	if ctx, err = a.connect(ctx); err != nil {
 		return err
 	}
-	var answer *arm.Response
-	_, err = a.watch(1, func() (results []converge.Result, err error) {
-		answer, results, err = a.engine.Call(ctx, request)
-		return results, err
-	})
-	switch {
-	case err != nil || answer == nil:
+	answer, err := a.call(ctx, request)
+	if err != nil || answer == nil {
 		return err
+	}
+	items, isList := answer.Object()["value"].([]any)
+	switch {
+	case isList && a.settings.output == "table" && a.flags.query == "":
+		return a.printer.Print("", items)
 	case answer.Tree != nil:
 		return a.printer.Print("", answer.Tree)
 	case strings.TrimSpace(string(answer.Raw)) != "null" && a.settings.output != "none":
@@ -91,7 +106,10 @@ func (a *app) rest(ctx context.Context, method, address, payload string) (err er
 // restHeaders reads the header flags as every other command does.
 func (a *app) restHeaders() (map[string]string, error) {
 	j, err := a.buildOne(resource.Group, resource.Input{ID: resource.ID{Subscription: "any", Name: "any"}, Goal: resource.ToExist, Fields: a.flags.fields})
-	return j.named.Headers, err
+	if err != nil {
+		return nil, err
+	}
+	return j.named.Headers, nil
 }
 
 // restURL gives the full URL, which must be the endpoint's and name an API version.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksrest/internal/fault"
 	"aksrest/internal/output"
 )
 
@@ -43,37 +42,16 @@ func (a *app) command(v verb) *cobra.Command {
 
 // noun makes a command that only holds others.
 func noun(use, short string, verbs ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: refuseUnknownCommand}
+	cmd := &cobra.Command{Use: use, Short: short}
 	cmd.AddCommand(verbs...)
 	return cmd
-}
-
-func refuseUnknownCommand(cmd *cobra.Command, args []string) error {
-	var names []string
-	for _, child := range cmd.Commands() {
-		if child.IsAvailableCommand() {
-			names = append(names, child.Name())
-		}
-	}
-	switch {
-	case len(args) == 0 && !cmd.HasParent():
-		return cmd.Help()
-	case len(args) == 0:
-		return fault.Usagef("`%s` needs a command", cmd.CommandPath()).WithHint("give one of %s", strings.Join(names, ", "))
-	case args[0] == "aks" && !cmd.HasParent():
-		return fault.Usagef(`unknown command "aks"`).WithHint("`az aks` is `aksrest cluster`, and `az aks nodepool` is `aksrest nodepool`")
-	case args[0] == "nodepool" && cmd.Name() == "cluster":
-		return fault.Usagef(`unknown command "nodepool" for "aksrest cluster"`).WithHint("`az aks nodepool` is `aksrest nodepool`")
-	}
-	return fault.Usagef("unknown command %q for %q", args[0], cmd.CommandPath()).
-		WithHint("did you mean %s? The commands are %s", fault.Nearest(args[0], names), strings.Join(names, ", "))
 }
 
 func (a *app) newRoot() *cobra.Command {
 	root := noun("aksrest", "Provision Azure Kubernetes Service straight through the ARM REST API",
 		a.newCluster(), a.newNodepool(), a.newFleet(), a.newArc(), a.newGroup(),
 		a.newPlan(), a.newApply(), a.newDestroy(), a.newSchema(),
-		a.newRest(), a.newExplain(), a.newTemplate(), a.newEmulator(), a.newVersion(),
+		a.newRest(), a.newExplain(), a.newTemplate(), a.newEmulator(), a.newCompletion(), a.newVersion(),
 	)
 	root.Long = "aksrest creates, changes and deletes AKS clusters, node pools, fleets and Arc connections.\n" +
 		"It checks each request before sending it, follows each operation to its end, and is safe to run again."
@@ -86,8 +64,9 @@ func (a *app) newRoot() *cobra.Command {
 	root.SetErr(a.Err)
 	root.SetHelpFunc(a.help)
 	a.addGlobalFlags(root)
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
+	root.SetFlagErrorFunc(badFlagValue)
+	root.Flags().BoolP("version", "v", false, "Print the version and the commit")
+	root.CompletionOptions.DisableDefaultCmd = true
 	return root
 }
 
@@ -108,6 +87,9 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	flags.BoolVar(&a.flags.verbose, "verbose", false, "Show progress and notes, even after --quiet")
 	completeWith(root, "output", append(output.Formats(), formatBody, formatAz, formatMermaid)...)
 	completeWith(root, "cloud", "AzureCloud", "AzureUSGovernment", "AzureChinaCloud")
+	for _, name := range []string{"subscription", "query", "timeout", "endpoint"} {
+		completeWith(root, name)
+	}
 }
 
 // load adds a command's own flags, once.

@@ -112,6 +112,15 @@ func (a *app) converge(ctx context.Context, graph []*resource.Resource) ([]conve
 	return a.watch(len(graph), func() ([]converge.Result, error) { return a.engine.Apply(ctx, graph) })
 }
 
+// call makes any ARM call and follows it to its end. The answer is nil when there is none.
+func (a *app) call(ctx context.Context, request arm.Request) (answer *arm.Response, err error) {
+	_, err = a.watch(1, func() (results []converge.Result, err error) {
+		answer, results, err = a.engine.Call(ctx, request)
+		return results, err
+	})
+	return answer, err
+}
+
 // readExisting reads a resource that must exist.
 func (a *app) readExisting(ctx context.Context, r *resource.Resource) (body.Object, error) {
 	live, err := a.engine.Read(ctx, r)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
 	"aksrest/internal/arm"
@@ -47,6 +48,8 @@ func variableName(setting string) string {
 // settings come from a flag, the environment, the config file or az, in that order.
 type settings struct {
 	layers   *viper.Viper
+	flags    *pflag.FlagSet
+	config   map[string]*document.Node
 	az       func() signin.AzDefaults
 	output   string
 	timeout  time.Duration
@@ -62,10 +65,14 @@ type target struct {
 }
 
 func readSettings(cmd *cobra.Command) (*settings, error) {
-	s := &settings{layers: viper.New(), az: sync.OnceValue(func() signin.AzDefaults { return signin.ReadAzDefaults(os.Getenv) })}
+	s := &settings{layers: viper.New(), flags: cmd.Flags(), az: sync.OnceValue(func() signin.AzDefaults { return signin.ReadAzDefaults(os.Getenv) })}
 	s.target = sync.OnceValues(s.findTarget)
-	config, err := readConfig()
-	errs := []error{err, s.layers.MergeConfigMap(config)}
+	var err error
+	s.config, err = readConfig()
+	errs := []error{err}
+	for name, value := range s.config {
+		s.layers.SetDefault(name, value.Text)
+	}
 	for name, variables := range settingVariables() {
 		errs = append(errs, s.layers.BindEnv(append([]string{name, variableName(name)}, variables...)...))
 		// --location is a parameter, and part of the intent; the setting is only a default.
@@ -73,23 +80,61 @@ func readSettings(cmd *cobra.Command) (*settings, error) {
 			errs = append(errs, s.layers.BindPFlag(name, flag))
 		}
 	}
-	s.output = strings.ToLower(s.layers.GetString("output"))
 	s.timeout, err = parseTimeout(s.layers.GetString("timeout"))
-	errs = append(errs, err)
+	errs = append(errs, s.blame("timeout", err))
 	text := cmp.Or(s.layers.GetString("emulator"), "false")
 	var valid bool
 	if s.emulator, valid = param.ParseSwitch(text); !valid {
-		errs = append(errs, fault.Usagef("the emulator setting cannot be %q", text).WithHint("set %s to true or false", variableName("emulator")))
+		errs = append(errs, fault.Usagef("%q is not valid", text).At(s.origin("emulator")).WithHint("give true or false"))
 	}
-	if s.emulator && cmd.Flags().Changed("endpoint") {
-		errs = append(errs, fault.Usagef("--endpoint and the built-in emulator exclude each other").WithHint("leave one out, or add --emulator false"))
+	s.output = strings.ToLower(s.orAz("output", func(az signin.AzDefaults) string {
+		if az.Output == "json" { // which az writes by itself, and is no wish to see a plan as JSON
+			return ""
+		}
+		return az.Output
+	}))
+	return s, errors.Join(append(errs, s.checkEndpointFlag())...)
+}
+
+func (s *settings) checkEndpointFlag() error {
+	switch {
+	case !s.flags.Changed("endpoint"):
+	case s.emulator:
+		return fault.Usagef("--endpoint and the built-in emulator (%s) exclude each other", s.origin("emulator")).
+			WithHint("leave one out, or add --emulator false")
+	case s.layers.GetString("endpoint") == "": // most likely an unset variable, in a script that was not meant for Azure
+		return fault.Usagef("it is empty").At(s.origin("endpoint")).WithHint("give an address, or leave the flag out to reach Azure")
 	}
-	return s, errors.Join(errs...)
+	return nil
+}
+
+// origin gives the flag, variable or line that a setting comes from.
+func (s *settings) origin(name string) fault.Origin {
+	if s.flags.Changed(name) {
+		return fault.Origin{Flag: "--" + name}
+	}
+	for _, variable := range append([]string{variableName(name)}, settingVariables()[name]...) {
+		if os.Getenv(variable) != "" {
+			return fault.Origin{Flag: variable}
+		}
+	}
+	if value := s.config[name]; value != nil {
+		return value.Origin
+	}
+	return fault.Origin{Flag: "az's configuration"}
+}
+
+// blame points an error about a setting's value, which may be nil, at where the value is from.
+func (s *settings) blame(name string, err error) error {
+	if classified, ok := errors.AsType[*fault.Error](err); ok {
+		return classified.At(s.origin(name))
+	}
+	return err
 }
 
 // readConfig reads scalars by their source text, which viper's own YAML would not keep.
-func readConfig() (map[string]any, error) {
-	config := map[string]any{}
+func readConfig() (map[string]*document.Node, error) {
+	config := map[string]*document.Node{}
 	folder, err := os.UserConfigDir()
 	if err != nil {
 		return config, nil //nolint:nilerr // without a home there is no file
@@ -117,8 +162,8 @@ func readConfig() (map[string]any, error) {
 			errs = append(errs, param.UnknownKey(field, known))
 		case kind == document.List || kind == document.Object:
 			errs = append(errs, fault.Usagef("%s takes a single value", field.Key).At(field.Origin).WithHint("write `%s: VALUE`", field.Key))
-		case kind != document.Null:
-			config[field.Key] = field.Value.Text
+		case kind != document.Null && field.Value.Text != "":
+			config[field.Key] = field.Value
 		}
 	}
 	return config, errors.Join(errs...)
@@ -144,7 +189,7 @@ func parseTimeout(text string) (time.Duration, error) {
 	}
 	timeout, err := time.ParseDuration(duration)
 	if err != nil || timeout <= 0 {
-		return 0, fault.Usagef("%q is not a timeout", text).At(fault.Origin{Flag: "--timeout"}).WithHint("give a duration such as 30m, or a number of seconds")
+		return 0, fault.Usagef("%q is not a timeout", text).WithHint("give a duration such as 30m, or a number of seconds")
 	}
 	return timeout, nil
 }
@@ -174,11 +219,11 @@ func (s *settings) findTarget() (target, error) {
 		return az.Cloud
 	}))
 	if err != nil || s.emulator {
-		return target{cloud, emulator.Endpoint}, err
+		return target{cloud, emulator.Endpoint}, s.blame("cloud", err)
 	}
 	parsed, err := arm.ParseEndpoint(cmp.Or(endpoint, cloud.Endpoint))
 	if err != nil {
-		return target{}, err
+		return target{}, s.blame("endpoint", err)
 	}
 	return target{cloud, parsed.String()}, nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"aksrest/internal/arm"
 	"aksrest/internal/body"
-	"aksrest/internal/converge"
 	"aksrest/internal/fault"
 	"aksrest/internal/output"
 	"aksrest/internal/resource"
@@ -27,7 +26,7 @@ func (a *app) newClusterUpgrade() *cobra.Command {
 		flags: func(cmd *cobra.Command) {
 			inGroup(cmd, "Control plane", func(flags *pflag.FlagSet) {
 				flags.BoolVar(&planeOnly, "control-plane-only", false, "Leave the node pools as they are")
-				flags.BoolVar(&imageOnly, "node-image-only", false, "Only move the pools to their newest node image")
+				flags.BoolVar(&imageOnly, "node-image-only", false, "Only move the pools to their newest node image, one after the other")
 			})
 		},
 		run: func(ctx context.Context, _ []string) error {
@@ -40,6 +39,9 @@ func (a *app) newClusterUpgrade() *cobra.Command {
 				return fault.Usagef("--kubernetes-version is required").WithHint("give -k VERSION, or --node-image-only")
 			case planeOnly:
 				return a.update(ctx, resource.Cluster, nil)
+			case a.flags.noWait:
+				return fault.Usagef("the pools must wait for the control plane, and their upgrade would be lost").At(fault.Origin{Flag: "--no-wait"}).
+					WithHint("leave --no-wait out, or add --control-plane-only")
 			}
 			return a.update(ctx, resource.Cluster, a.upgradePools)
 		},
@@ -76,35 +78,45 @@ func (a *app) newNodepoolUpgrade() *cobra.Command {
 				flags.BoolVar(&imageOnly, "node-image-only", false, "Only move the pool to its newest node image")
 			})
 		},
-		run: func(ctx context.Context, _ []string) (err error) {
+		run: func(ctx context.Context, _ []string) error {
 			if imageOnly {
 				return a.upgradeImages(ctx, resource.Nodepool)
 			}
 			if a.stated("kubernetes-version") == "" {
-				if ctx, err = a.followControlPlane(ctx); err != nil {
-					return err
-				}
+				return a.followControlPlane(ctx)
 			}
 			return a.update(ctx, resource.Nodepool, nil)
 		},
 	}, "kubernetes-version", "max-surge", "max-unavailable", "drain-timeout", "node-soak-duration", "undrainable-node-behavior")
 }
 
-// followControlPlane states the cluster's version for its pool.
-func (a *app) followControlPlane(ctx context.Context) (context.Context, error) {
+// followControlPlane upgrades a pool to its cluster's version.
+func (a *app) followControlPlane(ctx context.Context) error {
 	pool, err := a.named(ctx, resource.Nodepool, resource.ToUpdate)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if a.flags.dryRun {
-		return nil, fault.Usagef("a dry run cannot read the control plane's version").WithHint("give --kubernetes-version")
+		if _, err := body.Set(pool.named.Intent, body.Keys("properties.orchestratorVersion"), resource.Pending("<control-plane-version>")); err != nil {
+			return err
+		}
+		return a.send(ctx, pool)
 	}
-	if ctx, err = a.connect(ctx); err != nil {
-		return nil, err
+	id := pool.named.ID
+	id.Parent, id.Name = "", id.Parent
+	cluster, err := a.buildOne(resource.Cluster, resource.Input{ID: id, Goal: resource.ToExist, Fields: a.fieldsNamed("api-version")})
+	if err == nil {
+		ctx, err = a.connect(ctx)
 	}
-	cluster, err := a.client.Get(ctx, pool.named.Host().URL())
-	a.flags.fields = append(a.flags.fields, flagField("kubernetes-version", body.Get[string](cluster, "properties.kubernetesVersion")))
-	return ctx, err
+	if err != nil {
+		return err
+	}
+	live, err := a.readExisting(ctx, cluster.named)
+	if err != nil {
+		return err
+	}
+	a.flags.fields = append(a.flags.fields, flagField("kubernetes-version", body.Get[string](live, "properties.kubernetesVersion")))
+	return a.update(ctx, resource.Nodepool, nil)
 }
 
 // upgradeImages moves a pool, or each of a cluster's, to its newest node image.
@@ -136,7 +148,9 @@ func (a *app) upgradeImages(ctx context.Context, kind string) error {
 		return err
 	}
 	for _, pool := range pools(live) {
-		err = errors.Join(err, a.upgradeImage(ctx, pool, j.named.Headers))
+		if err = errors.Join(err, a.upgradeImage(ctx, pool, j.named.Headers)); err != nil && ctx.Err() != nil {
+			break
+		}
 	}
 	if err != nil {
 		return err
@@ -144,7 +158,7 @@ func (a *app) upgradeImages(ctx context.Context, kind string) error {
 	if live, err = a.readExisting(ctx, j.named); err != nil {
 		return err
 	}
-	return a.printer.Print(kind, live)
+	return a.printer.Print(kind, a.revealed(ctx, j.named, live))
 }
 
 func (a *app) upgradeImage(ctx context.Context, address resource.Address, headers map[string]string) error {
@@ -159,10 +173,11 @@ func (a *app) upgradeImage(ctx context.Context, address resource.Address, header
 		a.stderr().Note("node pool " + body.Get[string](pool, "name") + " has the newest node image")
 		return nil
 	}
-	_, err = a.watch(1, func() ([]converge.Result, error) {
-		_, results, err := a.engine.Call(ctx, arm.Request{Method: http.MethodPost, URL: below(address, "upgradeNodeImageVersion"), Headers: headers})
-		return results, err
-	})
+	if resource.IsStopped(pool) {
+		return fault.Newf(fault.Differs, "node pool %s is stopped, so its nodes cannot be replaced", body.Get[string](pool, "name")).
+			WithHint("start it first")
+	}
+	_, err = a.call(ctx, arm.Request{Method: http.MethodPost, URL: below(address, "upgradeNodeImageVersion"), Headers: headers})
 	return err
 }
 

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +32,7 @@ func (a *app) sendQuietly(ctx context.Context, j job) (body.Object, error) {
 		return nil, err
 	}
 	results, err := a.converge(ctx, j.graph)
-	if err != nil {
+	if a.stepSummary(results); err != nil {
 		return nil, err
 	}
 	named := results[slices.Index(j.graph, j.named)]
@@ -46,10 +43,22 @@ func (a *app) sendQuietly(ctx context.Context, j job) (body.Object, error) {
 	poolWritten := func(result converge.Result) bool {
 		return result.Kind == resource.Nodepool && len(result.Operations) > 0
 	}
+	live := named.Live
 	if j.named.Kind.Name == resource.Cluster && slices.ContainsFunc(results, poolWritten) {
-		return a.readExisting(ctx, j.named)
+		if live, err = a.readExisting(ctx, j.named); err != nil {
+			return nil, err
+		}
 	}
-	return named.Live, nil
+	// A cluster that we have just made shows all that we asked for.
+	if named.Action == converge.Create || a.flags.noWait {
+		return live, nil
+	}
+	return a.revealed(ctx, j.named, live), nil
+}
+
+// stepSummary adds a single command's outcome to the page of a CI job.
+func (a *app) stepSummary(results []converge.Result) {
+	a.stderr().Warn(a.stderr().StepSummary(a.commandPath, results, false))
 }
 
 func (a *app) newCreate(kind string, v verb) *cobra.Command {
@@ -78,6 +87,18 @@ func (a *app) newUpdate(kind string, v verb, names ...string) *cobra.Command {
 		v.run = func(ctx context.Context, _ []string) error { return a.update(ctx, kind, nil) }
 	}
 	return a.command(v)
+}
+
+func (a *app) newScale(kind, example string) *cobra.Command {
+	return a.newUpdate(kind, verb{
+		use: "scale", short: "Set the number of nodes of a pool that is not autoscaled", examples: []string{example},
+		run: func(ctx context.Context, _ []string) error {
+			if a.stated("node-count") == "" {
+				return fault.Usagef("--node-count is required").WithHint("give -c NUMBER")
+			}
+			return a.update(ctx, kind, nil)
+		},
+	}, "node-count", "nodepool-name")
 }
 
 // update builds twice: offline, so that mistakes cost nothing, and then on the
@@ -133,7 +154,7 @@ func (a *app) newAction(kind string, goal resource.Goal, v verb) *cobra.Command 
 	v.run = func(ctx context.Context, _ []string) error {
 		j, err := a.named(ctx, kind, goal)
 		if err == nil && goal.Deletes() {
-			err = a.confirm(ctx, "delete "+j.named.String())
+			err = a.confirm(ctx, deleting(j.named))
 		}
 		if err != nil {
 			return err
@@ -146,28 +167,4 @@ func (a *app) newAction(kind string, goal resource.Goal, v verb) *cobra.Command 
 func (a *app) newDelete(kind, example string) *cobra.Command {
 	short := "Delete a " + a.catalog.Kind(kind).Noun + "; succeeds if it is already gone"
 	return a.newAction(kind, resource.ToDelete, verb{use: "delete", short: short, examples: []string{example}})
-}
-
-// mayAsk refuses a deletion that nobody could be asked about.
-func (a *app) mayAsk(what string) error {
-	if a.flags.yes || a.flags.dryRun || isTerminal(a.In) {
-		return nil
-	}
-	return fault.Usagef("this would %s, and there is no terminal to ask on", what).WithHint("add --yes")
-}
-
-// confirm asks before something is deleted.
-func (a *app) confirm(ctx context.Context, what string) error {
-	if err := a.mayAsk(what); err != nil || a.flags.yes || a.flags.dryRun {
-		return err
-	}
-	fmt.Fprintf(a.Err, "This will %s. Go on? [y/N] ", what)
-	answer, _ := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') }) // no answer is a no
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		return fault.Usagef("not confirmed, so nothing was written")
-	}
-	return nil
 }

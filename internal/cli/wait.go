@@ -55,11 +55,19 @@ func (a *app) wait(ctx context.Context, kind string, w waitFlags) error {
 		a.stderr().Note("--interval has no effect: aksrest looks about once a second")
 	}
 	return a.readingNamed(ctx, kind, func(ctx context.Context, r *resource.Resource) error {
-		results, err := a.watch(1, func() ([]converge.Result, error) { return a.engine.Wait(ctx, r, w.condition(r, custom)) })
+		results, err := a.watch(1, func() ([]converge.Result, error) {
+			show := a.engine.Events
+			a.engine.Events = func(event converge.Event) {
+				if event.Type != converge.Finished { // "unchanged" would be no answer to a wait
+					show(event)
+				}
+			}
+			return a.engine.Wait(ctx, r, w.condition(r, custom))
+		})
 		if err != nil || results[0].Live == nil {
 			return err
 		}
-		return a.printer.Print(kind, results[0].Live)
+		return a.printer.Print(kind, a.revealed(ctx, r, results[0].Live))
 	})
 }
 
@@ -84,6 +92,8 @@ func (w waitFlags) condition(r *resource.Resource, custom func(tree any) (bool, 
 				return "", err
 			}
 			return "the condition does not hold; it is " + state, nil
+		case w.deleted && !resource.IsBusy(state):
+			return "it still exists", nil
 		case w.created || w.updated || w.deleted:
 			return "it is " + state, nil
 		}

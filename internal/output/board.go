@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -44,6 +45,10 @@ func (b *board) update(e converge.Event) bool {
 	}
 	last := &a.status
 	switch e.Type {
+	case converge.Status:
+		if strings.EqualFold(e.Text, a.verb) { // "creating: Creating" says nothing
+			e.Text = ""
+		}
 	case converge.Writing:
 		last, a.status = &a.verb, ""
 	case converge.Waiting:

@@ -21,6 +21,9 @@ func Formats() []string { return []string{"json", "yaml", "table", "tsv", "none"
 
 // Printer writes results in one format, through an optional JMESPath query.
 type Printer struct {
+	// Warn, if set, hears of a query that was written for az's flattened output.
+	Warn func(error)
+
 	w      io.Writer
 	format string
 	query  *query // nil: none
@@ -56,6 +59,7 @@ func (p *Printer) Print(kind string, tree any) error {
 	if p.format == "none" {
 		return nil
 	}
+	original := tree
 	tree, err := copyTree(tree)
 	if err != nil {
 		return err
@@ -63,6 +67,10 @@ func (p *Printer) Print(kind string, tree any) error {
 	if p.query != nil {
 		if tree, err = p.query.search(tree); err != nil {
 			return err
+		}
+		if p.Warn != nil && p.query.expectsFlattening(original, tree) {
+			p.Warn(fault.Usagef("it names a field that is under `properties`, a level that az leaves out").At(p.query.origin).
+				WithHint("write properties.fqdn for fqdn, and so on"))
 		}
 		kind = ""
 	}

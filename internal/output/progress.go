@@ -84,6 +84,8 @@ func (p *Progress) finish(r converge.Result, verb string) {
 	small := p.board.total <= smallRun
 	text, tone := verdict(r, false), dim
 	switch {
+	case cutShort(r), r.Action == converge.Failed && verb == "" && p.board.total == 1:
+		return // the error that follows says it all
 	case r.Action == converge.Failed:
 		tone = red
 		if r.Err != nil && p.board.total > 1 { // alone, it is followed at once by the whole error

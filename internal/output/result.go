@@ -7,13 +7,20 @@ import (
 	"time"
 
 	"aksrest/internal/converge"
+	"aksrest/internal/fault"
 )
 
 // smallRun is the most resources for which even an unchanged one gets a line.
 const smallRun = 20
 
 // title names a resource for people: "nodepool west/gpu".
-func title(s converge.Subject) string { return safe(strings.TrimSpace(s.Kind + " " + s.Name)) }
+func title(s converge.Subject) string {
+	name := s.Name
+	if _, inProvider, isPath := strings.Cut(name, "/providers/"); isPath { // as rest names its target
+		name = inProvider[strings.IndexByte(inProvider, '/')+1:]
+	}
+	return safe(strings.TrimSpace(s.Kind + " " + name))
+}
 
 // between is zero unless both times are known.
 func between(start, end time.Time) time.Duration {
@@ -32,6 +39,12 @@ func isWrite(action converge.Action) bool {
 // leftRunning reports whether Azure took the write and we did not wait for its end.
 func leftRunning(r converge.Result) bool {
 	return isWrite(r.Action) && len(r.Operations) > 0 && r.Operations[len(r.Operations)-1].Outcome == "Running"
+}
+
+// cutShort reports whether a timeout or a signal ended our part, which says nothing of Azure's.
+func cutShort(r converge.Result) bool {
+	class := fault.ClassOf(r.Err)
+	return r.Action == converge.Failed && (class == fault.Timeout || class == fault.Interrupted || class == fault.Terminated)
 }
 
 // outcome says what happened, "created", or in a plan what would, "to create".
@@ -55,6 +68,8 @@ func qualify(word string, r converge.Result, planned bool) string {
 	case leftRunning(r):
 		word = "accepted, still running"
 	case planned || took(r) == 0:
+	case cutShort(r):
+		word = "not done after " + elapsed(took(r))
 	case isWrite(r.Action):
 		word += " in " + elapsed(took(r))
 	case r.Action == converge.Failed:

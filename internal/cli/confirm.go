@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"strings"
+
+	"aksrest/internal/fault"
+	"aksrest/internal/resource"
+)
+
+// mayAsk refuses a deletion that nobody could be asked about.
+func (a *app) mayAsk(what string) error {
+	if a.flags.yes || a.flags.dryRun || isTerminal(a.In) {
+		return nil
+	}
+	return fault.Usagef("this would %s, and there is no terminal to ask on", what).WithHint("add --yes")
+}
+
+// confirm asks before something is deleted.
+func (a *app) confirm(ctx context.Context, what string) error {
+	if err := a.mayAsk(what); err != nil || a.flags.yes || a.flags.dryRun {
+		return err
+	}
+	fmt.Fprintf(a.Err, "This will %s. Go on? [y/N] ", what)
+	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') })
+	if err != nil {
+		fmt.Fprintln(a.Err) // no line was typed
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return fault.Usagef("not confirmed, so nothing was written")
+	}
+	return nil
+}
+
+// deleting says where a resource is, since its group and subscription may come from settings.
+func deleting(r *resource.Resource) string {
+	if r.Kind.Name == resource.Group {
+		return fmt.Sprintf("delete %s and all in it, in subscription %s", r, r.ID.Subscription)
+	}
+	return fmt.Sprintf("delete %s in resource group %s, subscription %s", r, r.ID.Group, r.ID.Subscription)
+}

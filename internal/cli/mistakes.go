@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"aksrest/internal/fault"
+)
+
+func commandNames(cmd *cobra.Command) []string {
+	var names []string
+	for _, child := range cmd.Commands() {
+		if child.IsAvailableCommand() {
+			names = append(names, child.Name())
+		}
+	}
+	return names
+}
+
+func missingCommand(cmd *cobra.Command) error {
+	return fault.Usagef("`%s` needs a command", cmd.CommandPath()).WithHint("give one of %s", strings.Join(commandNames(cmd), ", "))
+}
+
+func unknownCommand(cmd *cobra.Command, word string) error {
+	const mostTypos, longestCompared = 2, 64
+	err := fault.Usagef("unknown command %q for `%s`", word, cmd.CommandPath())
+	if advice := insteadOfAz(cmd.Name() + " " + word); advice != "" {
+		return err.WithHint("%s", advice)
+	}
+	names := commandNames(cmd)
+	nearest, lower := fault.Nearest(word, names), strings.ToLower(word[:min(len(word), longestCompared)])
+	if strings.Contains(nearest, lower) || levenshtein.ComputeDistance(lower, nearest) <= mostTypos {
+		return err.WithHint("did you mean %s? The commands are %s", nearest, strings.Join(names, ", "))
+	}
+	return err.WithHint("the commands are %s; `aksrest rest` makes any other call", strings.Join(names, ", "))
+}
+
+// insteadOfAz gives what stands for a command of az's that we lack, or "".
+func insteadOfAz(command string) string {
+	switch command {
+	case "aksrest aks", "cluster nodepool":
+		return "`az aks` is `aksrest cluster`, and `az aks nodepool` is `aksrest nodepool`"
+	case "aksrest connectedk8s":
+		return "`az connectedk8s` is `aksrest arc`"
+	case "aksrest login", "aksrest account":
+		return "aksrest uses the sign-in of `az login`, or the AZURE_* and ARM_* variables; --subscription chooses the subscription"
+	case "fleet member":
+		return "`az fleet member create`, `delete` and `list` are `aksrest fleet join`, `leave` and `members`"
+	case "cluster enable-addons":
+		return "give --enable-addons to `aksrest cluster update`"
+	}
+	return ""
+}
+
+func (a *app) unknownFlag(cmd *cobra.Command, name string) error {
+	var hints []string
+	nearest, sibling := "--"+nearestFlag(cmd, strings.TrimLeft(name, "-")), a.siblingWith(cmd, name)
+	if len(name) > 2 && (sibling == nil || strings.HasPrefix(nearest, name)) {
+		hints = append(hints, "did you mean "+nearest+"?")
+	} else if sibling != nil {
+		hints = append(hints, name+" belongs to `"+sibling.CommandPath()+"`.")
+	}
+	if cmd.Flags().Lookup("set") != nil {
+		hints = append(hints, "A field without a flag takes --set PATH=VALUE.")
+	}
+	hints = append(hints, "See `"+cmd.CommandPath()+" --help`")
+	return fault.Usagef("unknown flag %s for `%s`", name, cmd.CommandPath()).WithHint("%s", strings.Join(hints, " "))
+}
+
+// nearestFlag prefers a flag that the word abbreviates, which az would accept, and
+// then one that it ends in, as --nodepool-labels does --labels.
+func nearestFlag(cmd *cobra.Command, word string) string {
+	var known []string
+	note := func(flag *pflag.Flag) { known = append(known, flag.Name) }
+	cmd.Flags().VisitAll(note)
+	cmd.Root().PersistentFlags().VisitAll(note)
+	for _, fits := range []func(name string) bool{
+		func(name string) bool { return strings.HasPrefix(name, word) },
+		func(name string) bool {
+			bare, ofPool := strings.CutPrefix(word, "nodepool-")
+			return ofPool && (name == bare || name == "node-"+bare) || name == "nodepool-"+strings.TrimPrefix(word, "node-")
+		},
+	} {
+		if fitting := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !fits(name) }); len(fitting) > 0 {
+			return fault.Nearest(word, fitting)
+		}
+	}
+	return fault.Nearest(word, known)
+}
+
+// siblingWith finds another verb of the same noun that has a flag.
+func (a *app) siblingWith(cmd *cobra.Command, name string) *cobra.Command {
+	if !cmd.HasParent() || !cmd.Parent().HasParent() {
+		return nil
+	}
+	for _, sibling := range cmd.Parent().Commands() {
+		if a.load(sibling); len(name) > 2 && lookupFlag(sibling, name) != nil {
+			return sibling
+		}
+	}
+	return nil
+}
+
+func leftoverWord(cmd *cobra.Command, word string, last *pflag.Flag) error {
+	switch {
+	case last != nil && last.Annotations[secretAnnotation] != nil:
+		return fault.Usagef("unexpected argument after --%s", last.Name).WithHint("put a value with spaces in quotes")
+	case strings.HasPrefix(word, "—") || strings.HasPrefix(word, "–"):
+		name, _, _ := strings.Cut(word, "=")
+		return fault.Usagef("unexpected argument %q", name).WithHint("it starts with a typographic dash; type the hyphens anew")
+	case last == nil:
+		return fault.Usagef("unexpected argument %q", word).WithHint("names are given by flags, such as --name; see `%s --help`", cmd.CommandPath())
+	case isSwitch(last):
+		return fault.Usagef("unexpected argument %q after --%s", word, last.Name).WithHint("a switch takes only true or false")
+	}
+	return fault.Usagef("unexpected argument %q after --%s", word, last.Name).WithHint("it takes one value; put a value with spaces in quotes")
+}
+
+// badFlagValue rewords pflag's error, which quotes Go's parser.
+func badFlagValue(_ *cobra.Command, err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return err
+	}
+	flag, wanted := invalid.GetFlag(), "a value of type "+invalid.GetFlag().Value.Type()
+	switch flag.Value.Type() {
+	case "bool":
+		wanted = "true or false"
+	case "int":
+		wanted = "a whole number"
+	}
+	return fault.Usagef("%q is not valid", invalid.GetValue()).At(fault.Origin{Flag: "--" + flag.Name}).WithHint("give %s", wanted)
+}
+
+// positional accepts from least to most words, and else shows how the command is used.
+func positional(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return missingWords(cmd)
+		case len(args) > most:
+			return fault.Usagef("unexpected argument %q", args[most]).WithHint("the form is `%s %s`", cmd.Parent().CommandPath(), cmd.Use)
+		}
+		return nil
+	}
+}
+
+func missingWords(cmd *cobra.Command) error {
+	_, words, _ := strings.Cut(cmd.Use, " ")
+	example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
+	return fault.Usagef("`%s` needs %s", cmd.CommandPath(), words).WithHint("for example: %s", example)
+}
