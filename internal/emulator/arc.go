@@ -49,6 +49,9 @@ func (c *call) putArc(r *record) *reply {
 	} else {
 		live, body = r.body(), r.body()
 	}
+	if isArcPlaceholder(body) {
+		set(body, "properties.connectivityStatus", "Connecting")
+	}
 	requested := child(c.body, "properties")
 	unset(requested, "connectivityStatus", "lastConnectivityTime", "agentVersion", "kubernetesVersion", "totalNodeCount", "totalCoreCount", "arcAgentProfile.agentState")
 	visitObjects(requested, func(o object) { delete(o, "protectedSettings") })
@@ -67,10 +70,14 @@ func (c *call) checkArc(r *record) *reply {
 		return providerError(http.StatusBadRequest, "BadRequest", "The property agentPublicKeyCertificate is required.")
 	case !textIs(c.body, "identity.type", "SystemAssigned"):
 		return providerError(http.StatusBadRequest, "BadRequest", "A connected cluster needs a SystemAssigned identity.")
-	case r != nil && text(r.body(), arcKeyField) != key:
+	case r != nil && text(r.body(), arcKeyField) != key && !isArcPlaceholder(r.body()):
 		return providerError(http.StatusBadRequest, "PropertyChangeNotAllowed", "Changing property 'agentPublicKeyCertificate' is not allowed.")
 	}
 	return nil
+}
+
+func isArcPlaceholder(body object) bool {
+	return textIs(body, "properties.connectivityStatus", "AgentNotInstalled")
 }
 
 func finishArc(body object) { respell(body, "properties.distribution", "AKS") }

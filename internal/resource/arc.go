@@ -9,10 +9,15 @@ func arcKind() *Kind {
 		Name: Arc, Noun: "Arc cluster", APIVersion: "2026-05-01", located: true, provider: connectedClusters,
 		derive: deriveArc,
 		// A key is made only for a first connection, so it never differs.
-		ignores: func(_ *Resource, path body.Path, _ body.Object) bool {
-			return propertyAt(path) == "agentPublicKeyCertificate"
+		ignores: func(_ *Resource, path body.Path, live body.Object) bool {
+			return propertyAt(path) == "agentPublicKeyCertificate" && !IsArcPlaceholder(live)
 		},
 	}
+}
+
+// IsArcPlaceholder tells a resource that the multicloud connector made for a cluster that has no agents yet.
+func IsArcPlaceholder(live body.Object) bool {
+	return oneOf(body.Get[string](live, "properties.connectivityStatus"), "AgentNotInstalled")
 }
 
 func deriveArc(d *draft) {
