@@ -32,8 +32,7 @@ func referencePage(root *cobra.Command) string {
 
 // leaves gives the commands that do something.
 func leaves(cmd *cobra.Command) []*cobra.Command {
-	// Completion's own children differ only in the shell's name.
-	if !cmd.HasAvailableSubCommands() || cmd.Name() == "completion" {
+	if !cmd.HasAvailableSubCommands() {
 		return []*cobra.Command{cmd}
 	}
 	var found []*cobra.Command
