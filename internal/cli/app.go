@@ -41,9 +41,10 @@ type app struct {
 	printer  *output.Printer
 
 	// These are made on first use.
-	client *arm.Client
-	engine *converge.Engine
-	stop   context.CancelFunc // of the timeout
+	armOptions arm.Options
+	client     *arm.Client
+	engine     *converge.Engine
+	stop       context.CancelFunc // of the timeout
 
 	commandPath string
 	started     bool // the arguments were understood

@@ -23,7 +23,7 @@ func completeFirstWord(values []string) cobra.CompletionFunc {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return withPrefix(values, typed), cobra.ShellCompDirectiveNoFileComp
+		return inCaseOf(typed, values), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -64,7 +64,7 @@ func (a *app) registerCompletions(cmd *cobra.Command) {
 		var complete cobra.CompletionFunc
 		if values, listed := flag.Annotations[valuesAnnotation]; listed {
 			complete = func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-				return withPrefix(values, typed), cobra.ShellCompDirectiveNoFileComp
+				return inCaseOf(typed, values), cobra.ShellCompDirectiveNoFileComp
 			}
 		}
 		if kind := flag.Annotations[pathsAnnotation]; kind != nil {
@@ -81,6 +81,7 @@ func (a *app) registerCompletions(cmd *cobra.Command) {
 // completeSetPath completes the path of a --set one level at a time, and then its value.
 func (a *app) completeSetPath(kind string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		typed = strings.NewReplacer(`\[`, "[", `\]`, "]").Replace(typed) // fish leaves its escapes in
 		path, _, err := body.ParseAssignment(typed)
 		if err != nil {
 			return nextPaths(a.catalog.Kind(kind), typed, true), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
@@ -147,10 +148,18 @@ func (a *app) completeExplain(_ *cobra.Command, args []string, typed string) ([]
 	return paths, directive
 }
 
+// inCaseOf completes a value that may be written in any case. A shell drops what does not start as typed.
+func inCaseOf(typed string, values []string) []string {
+	if exact := withPrefix(values, typed); exact != nil {
+		return exact
+	}
+	return withPrefix(strings.Fields(strings.ToLower(strings.Join(values, " "))), typed)
+}
+
 func withPrefix(choices []string, prefix string) []string {
 	var kept []string
 	for _, choice := range choices {
-		if strings.HasPrefix(strings.ToLower(choice), strings.ToLower(prefix)) {
+		if strings.HasPrefix(choice, prefix) {
 			kept = append(kept, choice)
 		}
 	}

@@ -38,11 +38,11 @@ func (a *app) connect(ctx context.Context) (context.Context, error) {
 	if a.engine != nil {
 		return ctx, nil
 	}
-	options, err := a.clientOptions()
-	if err != nil {
+	var err error
+	if a.armOptions, err = a.clientOptions(); err != nil {
 		return nil, err
 	}
-	if a.client, err = arm.New(options); err != nil {
+	if a.client, err = arm.New(a.armOptions); err != nil {
 		return nil, err
 	}
 	a.engine = converge.New(a.client, converge.Options{

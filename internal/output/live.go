@@ -73,6 +73,16 @@ func (s screen) size() (columns, lines int) {
 	return cmp.Or(max(0, columns), s.fallbackWidth), cmp.Or(max(0, lines), 24)
 }
 
+// Flush starts the next erasure from the left edge, as an echoed ^C moves the cursor.
+func (s screen) Flush(lines int) error {
+	err := s.Writer.Flush(lines)
+	if erasure := s.String(); err == nil && erasure != "" {
+		s.Reset()
+		_, err = s.WriteString("\r" + erasure)
+	}
+	return err
+}
+
 func (screen) IsTerminal() bool { return true }
 
 // GetTermSize sets no limit: a frame fits already, and mpb would count its unused lines.

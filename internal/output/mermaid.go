@@ -18,8 +18,16 @@ func WriteMermaid(w io.Writer, results []converge.Result) error {
 		used[r.Action] = true
 	}
 	for i, r := range results {
+		implied := map[int]bool{} // by two other arrows
 		for _, need := range r.Needs {
-			putf(out, "  r%d --> r%d\n", need, i)
+			for _, earlier := range results[need].Needs {
+				implied[earlier] = true
+			}
+		}
+		for _, need := range r.Needs {
+			if !implied[need] {
+				putf(out, "  r%d --> r%d\n", need, i)
+			}
 		}
 	}
 	for _, action := range actions() {

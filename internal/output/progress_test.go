@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aksrest/internal/converge"
+	"aksrest/internal/fault"
 )
 
 func cluster(index int) converge.Subject {
@@ -35,7 +36,7 @@ func advance(d time.Duration) {
 
 // onScreen gives what a terminal shows once it has obeyed the erasures in text.
 func onScreen(text string) string {
-	erase := regexp.MustCompile(`\x1b\[(\d+)A\x1b\[J`)
+	erase := regexp.MustCompile(`\r\x1b\[(\d+)A\x1b\[J`)
 	for {
 		at := erase.FindStringSubmatchIndex(text)
 		if at == nil {
@@ -50,6 +51,7 @@ func onScreen(text string) string {
 func TestLogHasALinePerChange(t *testing.T) {
 	events := []converge.Event{
 		step(0, converge.Writing, "creating"),
+		step(0, converge.Status, "Creating"),
 		step(0, converge.Status, "0/1 nodes"),
 		step(0, converge.Waiting, "throttled"),
 		step(0, converge.Status, "0/1 nodes"),
@@ -57,6 +59,7 @@ func TestLogHasALinePerChange(t *testing.T) {
 		finished(0, converge.Result{Action: converge.Create, Start: at(0), End: at(245)}),
 		finished(1, converge.Result{Action: converge.Unchanged}),
 		finished(2, converge.Result{Action: converge.Failed, Err: errors.New("quota\nmore")}),
+		finished(6, converge.Result{Action: converge.Failed, Err: fault.Newf(fault.Timeout, "timed out")}), // left to the error
 		step(3, converge.Writing, "stopping"),
 		finished(3, converge.Result{Action: converge.Update}),
 		finished(4, converge.Result{Action: converge.Create}), // planned, not written

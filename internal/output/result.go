@@ -67,6 +67,8 @@ func qualify(word string, r converge.Result, planned bool) string {
 	switch {
 	case leftRunning(r):
 		word = "accepted, still running"
+	case !planned && r.Action == converge.Create && r.Kind == "nodepool" && len(r.Operations) == 0:
+		word = "sent with its cluster"
 	case planned || took(r) == 0:
 	case cutShort(r):
 		word = "not done after " + elapsed(took(r))
@@ -107,14 +109,28 @@ func actions() []converge.Action {
 // totals counts results by action: "3 created, 1 failed".
 func totals(results []converge.Result, planned bool) string {
 	counts := map[converge.Action]int{}
+	var unfinished, running int
 	for _, r := range results {
-		counts[r.Action]++
+		switch {
+		case cutShort(r):
+			unfinished++
+		case leftRunning(r) || r.Action == converge.Create && len(r.Operations) == 0 && len(r.Needs) > 0 && leftRunning(results[r.Needs[0]]):
+			running++
+		default:
+			counts[r.Action]++
+		}
 	}
 	var parts []string
 	for _, action := range actions() {
 		if counts[action] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[action], outcome(action, planned)))
 		}
+	}
+	if running > 0 {
+		parts = append(parts, fmt.Sprintf("%d still running", running))
+	}
+	if unfinished > 0 {
+		parts = append(parts, fmt.Sprintf("%d not done", unfinished))
 	}
 	if parts == nil {
 		return "no resources"
@@ -123,10 +139,14 @@ func totals(results []converge.Result, planned bool) string {
 }
 
 // noteworthy leaves out what is simply unchanged, and puts trouble last, where a reader looks first.
+// Of a large run that was cut short it leaves out the many that had no end of their own.
 func noteworthy(results []converge.Result) []converge.Result {
 	shown := slices.DeleteFunc(slices.Clone(results), func(r converge.Result) bool {
 		return r.Action == converge.Unchanged && r.Reason == ""
 	})
+	if len(shown) > smallRun && slices.ContainsFunc(shown, cutShort) {
+		shown = slices.DeleteFunc(shown, func(r converge.Result) bool { return cutShort(r) || r.Action == converge.Skipped })
+	}
 	slices.SortStableFunc(shown, func(a, b converge.Result) int { return trouble(a) - trouble(b) })
 	return shown
 }

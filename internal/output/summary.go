@@ -56,6 +56,8 @@ func totalsLine(results []converge.Result, planned bool) string {
 		lead = "Plan"
 	case has(func(r converge.Result) bool { return r.Action == converge.Failed }):
 		lead = "Incomplete"
+	case has(leftRunning):
+		lead = "Accepted"
 	}
 	return lead + ": " + totals(results, planned) + "."
 }

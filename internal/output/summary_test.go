@@ -112,6 +112,34 @@ func TestMermaid(t *testing.T) {
   classDef create `)
 }
 
+func TestMermaidLeavesOutImpliedArrows(t *testing.T) {
+	var out strings.Builder
+	must(t, WriteMermaid(&out, mixedResults()))
+	contains(t, out.String(), "  r0 --> r1\n  r1 --> r2\n  r2 --> r3\n")
+}
+
+func TestSummaryOfARunThatDidNotWait(t *testing.T) {
+	same(t, `+ cluster c0: accepted, still running
++ nodepool c0/system: sent with its cluster
+
+Accepted: 2 still running.
+`, summary(t, []converge.Result{
+		{Subject: cluster(0), Action: converge.Create, Operations: []converge.Operation{{Outcome: "Running"}}},
+		{Subject: converge.Subject{Index: 1, Kind: "nodepool", Name: "c0/system"}, Action: converge.Create, Needs: []int{0}},
+	}, SummaryOptions{}))
+}
+
+func TestSummaryOfAnInterruptedRun(t *testing.T) {
+	results := []converge.Result{{Subject: cluster(0), Action: converge.Failed, Err: errors.New("quota")}}
+	for i := 1; i <= 30; i++ {
+		results = append(results, converge.Result{
+			Subject: cluster(i), Action: converge.Failed, Start: at(0), End: at(20), Err: fault.Newf(fault.Interrupted, "interrupted"),
+		})
+	}
+	contains(t, summary(t, results[:2], SummaryOptions{}), "! cluster c1: not done after 20s\n", "Incomplete: 1 failed, 1 not done.")
+	same(t, "! cluster c0: failed\n    quota\n\nIncomplete: 1 failed, 30 not done.\n", summary(t, results, SummaryOptions{}))
+}
+
 func stepSummary(t *testing.T, before string, results []converge.Result, variables ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "summary")

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+func allCommands(cmd *cobra.Command) []*cobra.Command {
+	all := []*cobra.Command{cmd}
+	for _, child := range cmd.Commands() {
+		all = append(all, allCommands(child)...)
+	}
+	return all
+}
+
+// examplesOf gives the arguments of each example, up to any redirection.
+func examplesOf(cmd *cobra.Command) [][]string {
+	var examples [][]string
+	for line := range strings.Lines(cmd.Example) {
+		args := words(strings.TrimSpace(line))[1:]
+		if end := slices.IndexFunc(args, func(arg string) bool { return arg == ">" || arg == "|" }); end >= 0 {
+			args = args[:end]
+		}
+		examples = append(examples, args)
+	}
+	return examples
+}
+
+func TestEveryCommandHasExamplesThatParse(t *testing.T) {
+	for _, cmd := range allCommands(Commands()) {
+		if cmd.Runnable() && len(slices.Concat(examplesOf(cmd)...)) == 0 {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		for _, example := range examplesOf(cmd) {
+			found, args, err := normalized(example)
+			if err == nil {
+				err = found.ParseFlags(args[strings.Count(found.CommandPath(), " "):])
+			}
+			if err == nil {
+				err = found.ValidateArgs(found.Flags().Args())
+			}
+			if err != nil || !strings.HasPrefix(found.CommandPath(), cmd.CommandPath()) {
+				t.Errorf("the example %q of %s runs %s, with error %v", example, cmd.CommandPath(), found.CommandPath(), err)
+			}
+		}
+	}
+}
+
+func TestExamplesThatNeedNoFilePassTheChecks(t *testing.T) {
+	for _, cmd := range allCommands(Commands()) {
+		if cmd.Flags().Lookup("dry-run") == nil || cmd.Flags().Lookup("prune") != nil || cmd.Name() == "destroy" || cmd.Parent().Name() == "arc" {
+			continue
+		}
+		for _, example := range examplesOf(cmd) {
+			if exit, _, stderr := run(t, append(example, "--dry-run")...); exit != 0 || strings.Contains(stderr, "warning") {
+				t.Errorf("the example %q exits %d:\n%s", example, exit, stderr)
+			}
+		}
+	}
+}
+
+func TestHelpLeadsWithExamplesAndExplainsEveryFlag(t *testing.T) {
+	for _, cmd := range allCommands(Commands()) {
+		exit, help, _ := run(t, append(strings.Fields(cmd.CommandPath())[1:], "--help")...)
+		if at := strings.Index(help, "\nExamples:"); exit != 0 || cmd.Runnable() && (at < 0 || at > strings.Index(help, "\nUsage:")) {
+			t.Errorf("the help of %s exits %d, or does not lead with examples:\n%s", cmd.CommandPath(), exit, help)
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if !strings.Contains(help, "--"+flag.Name) || !flag.Hidden && flag.Usage == "" {
+				t.Errorf("the help of %s does not explain --%s", cmd.CommandPath(), flag.Name)
+			}
+		})
+	}
+}
+
+func TestHelpWrapsBesideOrBelowAName(t *testing.T) {
+	var out strings.Builder
+	writeEntry(&out, "--a", "one two three four", 8, 20)
+	writeEntry(&out, "--longer-name", "five", 8, 20)
+	if want := "  --a    one two\n         three four\n  --longer-name\n         five\n"; out.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", out.String(), want)
+	}
+}
