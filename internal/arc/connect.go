@@ -42,14 +42,14 @@ func (in Installation) Connect(ctx context.Context, cluster *Cluster) (body.Obje
 			return nil, err
 		}
 	}
-	working, err := in.isWorking(live, found, next)
+	inPlace, err := in.needsNoHelm(live, found, next)
 	if err != nil {
 		return nil, err
 	}
 	if live, err = in.provide(ctx, next, own.key, live); err != nil {
 		return nil, err
 	}
-	if working {
+	if inPlace {
 		in.Log.Note("the agents in " + cluster.String() + " are installed already")
 	} else if err := in.install(ctx, cluster, live, own, found); err != nil {
 		return nil, notConnected(in.Resource, err)
@@ -100,13 +100,14 @@ func (c Connection) readIdle(ctx context.Context) (body.Object, error) {
 	return c.Azure.Wait(ctx, c.Resource, func(_ body.Object, obstacle string) (string, error) { return obstacle, nil })
 }
 
-// isWorking tells whether the agents need no Helm run.
-func (in Installation) isWorking(live body.Object, found agents, next step) (bool, error) {
-	if _, failure := awaitedOfAgents(live); next != keep || !IsConnected(live) {
+// needsNoHelm tells whether the agents are to be left as they are.
+func (in Installation) needsNoHelm(live body.Object, found agents, next step) (bool, error) {
+	switch _, failure := awaitedOfAgents(live); {
+	case next != keep || !found.present:
 		return false, nil
-	} else if found.release == nil || !found.key.exists() {
+	case found.release == nil || !found.key.exists():
 		return true, nil // another tool looks after them; an upgrade without the key would blank it
-	} else if failure != nil || found.release.Status != "deployed" {
+	case !IsConnected(live) || failure != nil || found.release.Status != "deployed":
 		return false, nil
 	}
 	differing := differingProxyFlags(found.values, in.Resource)

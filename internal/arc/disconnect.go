@@ -26,7 +26,11 @@ func (c Connection) Disconnect(ctx context.Context, cluster *Cluster) error {
 	if err != nil {
 		return err
 	}
-	if stranger := found.stranger(c.Resource, live); stranger != "" && !c.Force {
+	stranger := found.stranger(c.Resource, live)
+	if stranger == "" && found.key.exists() && hasEverConnected(live) && hasOtherKey(live, found.key.public) {
+		stranger = "an earlier resource of this name; today's has connected from another cluster"
+	}
+	if stranger != "" && !c.Force {
 		return foreignAgents(cluster, stranger).WithHint("check --kube-context; --no-uninstall deletes only the resource, and --force removes those agents too")
 	}
 	if _, err := c.Azure.Apply(ctx, c.Resource); err != nil {

@@ -133,6 +133,9 @@ func InstallCommand(chart Chart, valuesFile string, target Target) string {
 	if !chart.isComplete() {
 		chart = Chart{location: cmp.Or(chart.location, "<chart>"), version: "<version>"}
 	}
+	if strings.ContainsAny(valuesFile, `,"`) { // helm reads the flag as a line of CSV
+		valuesFile = `"` + strings.ReplaceAll(valuesFile, `"`, `""`) + `"`
+	}
 	return shellLine(slices.Concat([]string{"helm"}, upgradeArguments(chart.arguments(), releaseNamespace, cmp.Or(valuesFile, "-")), target.flags("--kube-context")))
 }
 

@@ -1,0 +1,143 @@
+package arc
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/rsa"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"aksrest/internal/acceptance/rig"
+	"aksrest/internal/body"
+	"aksrest/internal/emulator"
+)
+
+// realHome names the variable that keeps the home folder, where go has its caches.
+const realHome = "AKSREST_TEST_HOME"
+
+func TestMain(m *testing.M) {
+	os.Setenv(realHome, os.Getenv("HOME"))
+	rig.Main(m)
+}
+
+const (
+	publicKeyPath = "properties.agentPublicKeyCertificate"
+	statusPath    = "properties.connectivityStatus"
+	// Helm's --set would split it, and JSON and a shell would each want it escaped.
+	proxyPassword = `hunter2,"x'=%41`
+	proxyURL      = "http://ops:" + proxyPassword + "@proxy.example:3128"
+)
+
+func arcID(name string) string {
+	return "/subscriptions/" + emulator.Subscription + "/resourceGroups/studio/providers/Microsoft.Kubernetes/connectedClusters/" + name
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	check(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	check(t, err)
+	return string(content)
+}
+
+func encode(t *testing.T, tree any) []byte {
+	t.Helper()
+	content, err := json.Marshal(tree)
+	check(t, err)
+	return content
+}
+
+func decode(t *testing.T, text string) body.Object {
+	t.Helper()
+	tree, err := body.Decode([]byte(text))
+	check(t, err)
+	return tree.(body.Object)
+}
+
+func wantEqual[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func wantText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// wantNoSecrets looks for the proxy's password, and for the key as it is and as a Secret holds it.
+func wantNoSecrets(t *testing.T, where, text, key string) {
+	t.Helper()
+	secrets := []string{"hunter2", "PRIVATE KEY-----"}
+	if key != "" {
+		lines := strings.Split(key, "\n")
+		secrets = append(secrets, lines[20], lines[40], base64.StdEncoding.EncodeToString([]byte(key))[1500:1540])
+	}
+	for _, secret := range secrets {
+		if strings.Contains(text, secret) {
+			t.Errorf("%s holds the secret %q:\n%s", where, secret, text)
+		}
+	}
+}
+
+// armWrites gives the methods of the writes to resources, such as "DELETE PUT".
+func armWrites(exchanges []emulator.Exchange) string {
+	var methods []string
+	for _, exchange := range exchanges {
+		if exchange.Method != http.MethodGet && exchange.Method != http.MethodPost {
+			methods = append(methods, exchange.Method)
+		}
+	}
+	return strings.Join(methods, " ")
+}
+
+func field(t *testing.T, azure *emulator.Emulator, name, keys string) string {
+	t.Helper()
+	live, err := azure.Resource(arcID(name))
+	check(t, err)
+	return body.Get[string](live, keys)
+}
+
+// heartbeat proves a private key to the emulator, which must accept it.
+func heartbeat(t *testing.T, azure http.Handler, id, privateKey string) {
+	t.Helper()
+	block, _ := pem.Decode([]byte(privateKey))
+	if block == nil || block.Type != "RSA PRIVATE KEY" {
+		t.Fatal("the agent has no PEM key")
+	}
+	key, err := x509.ParsePKCS1PrivateKey(block.Bytes)
+	check(t, err)
+	wantEqual(t, "bits of the key", key.N.BitLen(), 4096)
+	digest := sha256.Sum256([]byte(strings.ToLower(id)))
+	signature, err := rsa.SignPKCS1v15(nil, key, crypto.SHA256, digest[:])
+	check(t, err)
+	answer := httptest.NewRecorder()
+	azure.ServeHTTP(answer, httptest.NewRequest(http.MethodPost, id+"/emulatorHeartbeat", bytes.NewReader(encode(t, body.Object{"signature": signature}))))
+	if answer.Code != http.StatusOK {
+		t.Fatalf("the heartbeat got %d: %s", answer.Code, answer.Body)
+	}
+}
