@@ -33,6 +33,9 @@ func addonSettings() []addonSetting {
 		{"appgw-id", "ingress-appgw", "applicationGatewayId", ""},
 		{"appgw-name", "ingress-appgw", "applicationGatewayName", ""},
 		{"appgw-subnet-cidr", "ingress-appgw", "subnetCIDR", ""},
+		{"appgw-subnet-id", "ingress-appgw", "subnetId", ""},
+		{"appgw-watch-namespace", "ingress-appgw", "watchNamespace", ""},
+		{"enable-sgxquotehelper", "confcom", "ACCSGXQuoteHelperEnabled", "false"},
 	}
 }
 

@@ -30,6 +30,7 @@ func clusterKind() *Kind {
 
 func deriveCluster(d *draft) {
 	values := d.values
+	deriveTier(d)
 	if values.Text("sku") == "Automatic" {
 		values.Default("tier", "Standard")
 	} else if values.On("enable-aad") {
@@ -39,12 +40,17 @@ func deriveCluster(d *draft) {
 		values.Default("dns-name-prefix", defaultDNSPrefix(d.ID))
 	}
 	d.deriveChoice("container-network-logs", "enable-container-network-logs", "Enabled", "Disabled")
+	d.deriveChoice("windows-license-type", "enable-ahub", "Windows_Server", "None")
+	d.deriveChoice("service-mesh-mode", "enable-azure-service-mesh", "Istio", "Disabled")
+	deriveReferences(d, "outbound-ips", "load-balancer-outbound-ips")
+	deriveReferences(d, "outbound-ip-prefixes", "load-balancer-outbound-ip-prefixes")
 	const vault, access = "azure-keyvault-kms-key-vault-resource-id", "azure-keyvault-kms-key-vault-network-access"
 	if values.On(vault) && values.Text(access) == "Public" && (!d.updating() || values.Stated(access)) {
 		d.findings.Notef("the key vault is public, so its resource id is not sent")
 		delete(values, vault)
 	}
 	deriveIdentityType(d)
+	deriveServicePrincipal(d)
 	deriveSSHKey(d)
 	deriveAddons(d)
 	derivePools(d)
@@ -53,6 +59,38 @@ func deriveCluster(d *draft) {
 		if !values.On("enable-hosted-system") && !slices.ContainsFunc(d.inline, func(pool *draft) bool { return pool.values.On("vnet-subnet-id") }) {
 			values.Default("outbound-type", "managedNATGateway")
 		}
+	}
+}
+
+func deriveTier(d *draft) {
+	if d.values.Stated("uptime-sla") && d.values.Stated("tier") {
+		d.refusef("uptime-sla", "give the tier alone", "the uptime SLA is an older name for a tier, and the tier is stated too")
+	}
+	d.deriveChoice("tier", "uptime-sla", "Standard", "Free")
+}
+
+// deriveReferences turns a list of ids into the list of {"id": …} that the API takes.
+func deriveReferences(d *draft, name, from string) {
+	ids, _ := d.values[from].Data.([]any)
+	var references []any
+	for _, id := range ids {
+		if !param.IsResourceID(body.Text(id)) {
+			d.refusef(from, "give full resource ids, with commas between", "%q is not a resource id", id)
+		}
+		references = append(references, body.Object{"id": id})
+	}
+	if len(references) > 0 {
+		d.values.Derive(name, references, from)
+	}
+}
+
+func deriveServicePrincipal(d *draft) {
+	switch {
+	case !d.values.On("service-principal"):
+	case d.values.Stated("identity-type"):
+		d.refusef("service-principal", "give only one of the two", "a cluster has a service principal or a managed identity, not both")
+	default:
+		delete(d.values, "identity-type")
 	}
 }
 
@@ -160,6 +198,14 @@ func prepareCluster(_ *Resource, update body.Object, changes []Change) {
 		network["podCidr"] = ranges[0]
 	} else if len(ranges) > 0 && changed("networkProfile.podCidr") {
 		ranges[0] = network["podCidr"]
+	}
+	// The load balancer has one source of outbound addresses, so a new one replaces the old.
+	sources := []string{"managedOutboundIPs", "outboundIPs", "outboundIPPrefixes"}
+	isStated := func(source string) bool { return changed("networkProfile.loadBalancerProfile." + source) }
+	if slices.ContainsFunc(sources, isStated) {
+		for _, source := range slices.DeleteFunc(sources, isStated) {
+			body.Remove(network, "loadBalancerProfile."+source)
+		}
 	}
 	if linux := body.Get[body.Object](update, "properties.linuxProfile"); linux != nil && linux["adminUsername"] == nil {
 		linux["adminUsername"] = "azureuser"

@@ -104,7 +104,7 @@ func (c *comparer) value(stated, live any, field *schema.Field, path body.Path, 
 		c.list(want, live, field, path)
 	default:
 		// An empty tag is still a tag; elsewhere Azure leaves out what is false, zero or empty.
-		absentIsEmpty := live == nil && !keepCase && body.IsEmpty(stated) && c.live != nil
+		absentIsEmpty := live == nil && !keepCase && body.IsEmpty(stated) && c.live != nil && !isOnByDefault(path)
 		if !absentIsEmpty && !sameScalar(stated, live, path, keepCase) {
 			c.differs(path, live, stated)
 		}
@@ -128,6 +128,12 @@ func (c *comparer) object(stated body.Object, live any, field *schema.Field, pat
 func presenceMatters(path body.Path) bool {
 	key := path[len(path)-1].Key
 	return key == "hubProfile" || key == "minCount" || key == "maxCount"
+}
+
+// isOnByDefault tells the switches whose absence does not mean that they are off.
+func isOnByDefault(path body.Path) bool {
+	return len(path) > 2 && path[len(path)-1].Key == "enabled" &&
+		oneOf(path[len(path)-2].Key, "observability", "security", "diskCSIDriver", "fileCSIDriver", "snapshotController")
 }
 
 // isReplacedWhole tells the maps of which a statement is all that there is to be.

@@ -109,6 +109,8 @@ func TestUpdateBody(t *testing.T) {
 		{"a cluster leaves its pools out", Cluster, "--enable-keda", `{"agentPoolProfiles":[{"name":"a"}],"fqdn":"a"}`, "", `{"workloadAutoScalerProfile":{"keda":{"enabled":true}}}`},
 		{"a secret goes along", Cluster, "--windows-admin-password " + testPassword, `{"windowsProfile":{"adminUsername":"ops"}}`, "windowsProfile", `{"adminUsername":"ops","adminPassword":"` + testPassword + `"}`},
 		{"both spellings of the pod range agree", Cluster, "--pod-cidr 10.244.0.0/15", `{"networkProfile":{"podCidr":"10.244.0.0/16","podCidrs":["10.244.0.0/16"]}}`, "networkProfile.podCidrs", `["10.244.0.0/15"]`},
+		{"own outbound addresses replace managed ones", Cluster, "--load-balancer-outbound-ips " + testSubnet, `{"networkProfile":{"loadBalancerProfile":{"managedOutboundIPs":{"count":1}}}}`,
+			"networkProfile.loadBalancerProfile", `{"outboundIPs":{"publicIPs":[{"id":"` + testSubnet + `"}]}}`},
 		{"an empty profile clears", Cluster, "--ca-profile ''", `{"autoScalerProfile":{"expander":"random"}}`, "autoScalerProfile", `{}`},
 		{"a new hub has its default prefix", Fleet, "--enable-hub", `{}`, "hubProfile", `{"dnsPrefix":"c1"}`},
 		{"an old hub is sent back as it is", Fleet, "--enable-hub --tags a=b", `{"hubProfile":{"fqdn":"a","agentProfile":{"vmSize":"D4"}}}`, "hubProfile", `{"agentProfile":{"vmSize":"D4"}}`},

@@ -32,6 +32,9 @@ func TestFlagsThatReshapeTheBody(t *testing.T) {
 		{Cluster, "--sku automatic", "properties.networkProfile", `{"outboundType":"managedNATGateway"}`, ""},
 		{Cluster, "--sku automatic --enable-hosted-system --zones 1", "properties.agentPoolProfiles", `null`, "no effect"},
 		{Cluster, "--assign-identity " + testIdentity + " --enable-managed-identity", "identity", `{"type":"UserAssigned","userAssignedIdentities":{"` + testIdentity + `":{}}}`, ""},
+		{Cluster, "--service-principal app --client-secret s", "identity", `null`, "none of the grants"},
+		{Cluster, "--uptime-sla", "sku.tier", `"Standard"`, ""},
+		{Cluster, "--enable-asm", "properties.serviceMeshProfile", `{"mode":"Istio"}`, ""},
 		{Cluster, "--edge-zone la", "extendedLocation", `{"name":"la","type":"EdgeZone"}`, ""},
 		{Cluster, "--enable-aad", "properties.aadProfile", `{"managed":true,"enableAzureRBAC":false}`, ""},
 		{Cluster, "--ssh-key-value '" + testKey + "'", "properties.linuxProfile", `{"adminUsername":"azureuser","ssh":{"publicKeys":[{"keyData":"` + testKey + `"}]}}`, ""},
@@ -137,6 +140,12 @@ func sample(decl *param.Decl, spelling string) []string {
 		param.Version: "1.35", param.Location: "westus2", param.ID: testSubnet, param.List: "10", param.Taints: "a=b:NoSchedule",
 		param.Map: "a=b", param.Pairs: "scan-interval=5s", param.Object: "{}", param.SSHKey: testKey,
 	}[decl.Type]
+	if strings.HasPrefix(decl.Into, "outbound-") {
+		value = testSubnet
+	}
+	if decl.Name == "gateway-prefix-size" {
+		value = "30"
+	}
 	if len(decl.Values) > 0 {
 		value = decl.Values[0]
 	}

@@ -5,6 +5,7 @@ package resource
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"aksrest/bodies"
@@ -88,7 +89,7 @@ func (c *Catalog) Find(name string) (*Kind, error) {
 		return kind, nil
 	}
 	return nil, fault.Usagef("unknown kind %q", name).
-		WithHint("did you mean %s? The kinds are %v", fault.Nearest(name, KindNames()), KindNames())
+		WithHint("did you mean %s? The kinds are %s", fault.Nearest(name, KindNames()), strings.Join(KindNames(), ", "))
 }
 
 func (c *Catalog) params(kind *Kind) *param.Set {

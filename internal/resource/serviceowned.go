@@ -21,7 +21,7 @@ func isAddedToList(key, item string) bool {
 		return strings.Contains(item, ":")
 	case "noProxy":
 		_, notRange := netip.ParsePrefix(item)
-		return notRange == nil || strings.HasSuffix(item, ".azmk8s.io") ||
+		return notRange == nil || strings.Contains(item, ".hcp.") || strings.Contains(item, ".azmk8s.") ||
 			oneOf(item, "localhost", "127.0.0.1", "168.63.129.16", "169.254.169.254", "konnectivity")
 	}
 	return isServiceOwned(item)
