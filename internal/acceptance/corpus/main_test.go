@@ -1,0 +1,126 @@
+// Package corpus_test runs real command lines and request bodies through whole
+// commands, and holds them against the real az.
+package corpus_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"aksrest/internal/acceptance/rig"
+	"aksrest/internal/body"
+	"aksrest/internal/emulator"
+	"aksrest/internal/testenv"
+)
+
+const (
+	inGroup    = "/subscriptions/" + emulator.Subscription + "/resourceGroups/rg/providers/"
+	subnet     = inGroup + "Microsoft.Network/virtualNetworks/net/subnets/nodes"
+	identities = inGroup + "Microsoft.ManagedIdentity/userAssignedIdentities/"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// onFreshEmulator runs a subtest on a fake clock.
+func onFreshEmulator(t *testing.T, name string, test func(*testing.T, *rig.Rig)) {
+	t.Run(name, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) { test(t, rig.New(t, emulator.Options{StrictFields: true})) })
+	})
+}
+
+func readShared(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(testenv.Shared(t, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func writeFile(t *testing.T, name string, content []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func decode[T any](t *testing.T, text string) T {
+	t.Helper()
+	tree, err := body.Decode([]byte(text))
+	typed, ok := tree.(T)
+	if err != nil || !ok {
+		t.Fatalf("not the JSON that was expected (%v):\n%s", err, text)
+	}
+	return typed
+}
+
+func lookup(t *testing.T, tree any, at string) any {
+	t.Helper()
+	path, err := body.ParsePath(at)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return body.Lookup(tree, path)
+}
+
+func same(t *testing.T, what string, want, got any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func mentions(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+// dryRun gives the body that a command would send.
+func dryRun(t *testing.T, r *rig.Rig, line string, more ...string) body.Object {
+	t.Helper()
+	outcome := r.Must(line+" --dry-run -o body", more...)
+	same(t, "requests of a dry run", 0, len(outcome.Exchanges))
+	return decode[body.Object](t, outcome.Stdout)
+}
+
+// succeedsOnce runs a command to Succeeded, and again to see it write nothing. It gives the first run.
+func succeedsOnce(t *testing.T, r *rig.Rig, line string, more ...string) rig.Outcome {
+	t.Helper()
+	first := r.Must(line, more...)
+	same(t, "state", "Succeeded", lookup(t, decode[body.Object](t, first.Stdout), "properties.provisioningState"))
+	for _, write := range r.Must(line, more...).Writes() {
+		t.Errorf("a rerun of %s sent %s %s", line, write.Method, write.URL)
+	}
+	return first
+}
+
+// sentToAKS gives the body of the last write to a cluster or a pool.
+func sentToAKS(t *testing.T, exchanges []emulator.Exchange) body.Object {
+	t.Helper()
+	var sent string
+	for _, exchange := range exchanges {
+		if exchange.Method == "PUT" && !strings.Contains(exchange.URL, "/roleAssignments/") && strings.Contains(exchange.URL, "/managedClusters/") {
+			sent = string(exchange.Body)
+		}
+	}
+	return decode[body.Object](t, sent)
+}
+
+// addIdentities creates each user-assigned identity that args name.
+func addIdentities(r *rig.Rig, args ...string) {
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "/") && strings.Contains(arg, "/userAssignedIdentities/") {
+			r.Must("rest PUT " + arg + `?api-version=2024-11-30 --body {"location":"westus2"}`)
+		}
+	}
+}

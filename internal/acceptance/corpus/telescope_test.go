@@ -1,0 +1,82 @@
+package corpus_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"aksrest/internal/acceptance/rig"
+	"aksrest/internal/body"
+)
+
+// definition is one line of the corpus: an az command line and values of the body that it gives.
+type definition struct {
+	source, command string
+	args            []string
+	expect          body.Object
+}
+
+func definitions(t *testing.T) []definition {
+	var all []definition
+	for line := range strings.Lines(readShared(t, "corpus/telescope.jsonl")) {
+		fields := decode[body.Object](t, line)
+		all = append(all, definition{
+			source:  body.Get[string](fields, "source"),
+			command: map[any]string{"cluster": "cluster create", "nodepool": "nodepool add"}[fields["kind"]],
+			args:    body.Items[string](fields, "args"),
+			expect:  body.Get[body.Object](fields, "expect"),
+		})
+	}
+	if len(all) < 87 {
+		t.Fatalf("the corpus has only %d lines", len(all))
+	}
+	return all
+}
+
+func (d definition) flag(name string) string {
+	if at := slices.Index(d.args, name); at >= 0 {
+		return d.args[at+1]
+	}
+	return ""
+}
+
+// prepare makes what a definition takes for granted. A pool gets the cluster
+// of its own scenario where the corpus has that, and else a plain one.
+func (d definition) prepare(r *rig.Rig, all []definition) {
+	group, cluster := d.flag("--resource-group"), d.flag("--cluster-name")
+	r.Must("group create -l eastus2 -n " + group)
+	addIdentities(r, d.args...)
+	if cluster == "" {
+		return
+	}
+	if at := slices.IndexFunc(all, func(other definition) bool { return other.source == d.source && other.flag("--name") == cluster }); at >= 0 {
+		addIdentities(r, all[at].args...)
+		r.Must("cluster create", all[at].args...)
+	} else {
+		r.Must("cluster create -g " + group + " -n " + cluster)
+	}
+}
+
+func TestTelescopeDefinitions(t *testing.T) {
+	all := definitions(t)
+	for i, d := range all {
+		onFreshEmulator(t, fmt.Sprintf("line %d", i+1), func(t *testing.T, r *rig.Rig) {
+			shown := dryRun(t, r, d.command, d.args...)
+			d.prepare(r, all)
+			outcome := succeedsOnce(t, r, d.command, d.args...)
+			sent := sentToAKS(t, outcome.Exchanges)
+			for at, want := range d.expect {
+				same(t, at+" in the dry run", want, lookup(t, shown, at))
+				same(t, at+" as sent", want, lookup(t, sent, at))
+			}
+			for line := range strings.Lines(outcome.Stderr) {
+				// Azure takes that image, though its schema lacks it.
+				expected := strings.Contains(line, "System pool of one node") || strings.Contains(line, `"AzureLinuxOSGuard" is not a known value`)
+				if strings.HasPrefix(line, "warning") && !expected {
+					t.Errorf("%s: %s", d.source, line)
+				}
+			}
+		})
+	}
+}
