@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"slices"
-
 	"aksrest/internal/body"
 	"aksrest/internal/param"
 	"aksrest/internal/resource"
@@ -40,16 +38,11 @@ func (l *loader) cluster(x *expansion, c clusterItem, id resource.ID, index repl
 	} else if made.managed {
 		made.Input = l.located(x, resource.Cluster, itself, id, index)
 		made.InlinePools = c.inline
-		l.count(ownGrants(made.Fields), 1, c.countAt)
 	}
 	tags := l.tags(c.entry, index)
-	made.Pools = l.pools(c, index, tags)
-	switch first := slices.IndexFunc(made.Pools, isSystemPool); {
-	case c.existing:
-	case first < 0:
-		l.describeDefaultPool(&made.Input, c, index, tags)
-	default:
-		keepPoolTags(made.Fields, made.Pools[first])
+	l.addPools(&made.Input, c, index, tags)
+	if made.managed && !c.existing {
+		l.countGrants(resource.Cluster, made.Input, c.countAt)
 	}
 	if l.Prune && !c.existing {
 		made.sparedPools = l.sparedPools(c, index)

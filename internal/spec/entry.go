@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -13,6 +14,7 @@ import (
 type setting struct {
 	decl *param.Decl
 	document.Field
+	index replica // if set, its ${index} in place of the entry's
 }
 
 // entry is all that defaults and files state about one thing, the weakest
@@ -38,7 +40,7 @@ func (l *loader) entry(known *param.Set, layers ...*document.Node) entry {
 				l.findings.Add(fault.Usagef("%q repeats %q, which is at %s", field.Key, first.Key, first.Origin).At(field.Origin).
 					WithHint("they are one key; keep one of them"))
 			} else {
-				e = append(e, setting{decl, field})
+				e = append(e, setting{decl: decl, Field: field})
 			}
 		}
 	}
@@ -65,7 +67,7 @@ func (l *loader) value(e entry, name string, index replica) *document.Node {
 		if s.decl.Name != name {
 			continue
 		}
-		inner := l.vars.fill(s.Value, index)
+		inner := l.vars.fill(s.Value, cmp.Or(s.index, index))
 		if inner == nil || inner.Kind == document.Null || isUnset(inner) && !clearsWhenBlank(s.decl.Type) {
 			return nil
 		}

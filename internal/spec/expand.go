@@ -31,6 +31,7 @@ func (l *loader) expand(o outline) *expansion {
 		l.eachReplica(*o.fleet, func(id resource.ID, index replica) {
 			if isComplete(id) {
 				fleet := l.located(x, resource.Fleet, *o.fleet, id, index)
+				l.countGrants(resource.Fleet, fleet, fleet.Origin)
 				x.fleet = &fleet
 			}
 		})
@@ -43,6 +44,7 @@ func (l *loader) expand(o outline) *expansion {
 	}
 	if grants := l.value(l.top, "role-assignment", nth(0)); grants != nil {
 		x.grants = l.resolveGrants(grants, "")
+		l.countStatedGrants(x.grants, nil, grants.Origin)
 	}
 	l.count(len(x.groups.inputs), 1, fault.Origin{File: l.Files[0]})
 	return x
@@ -173,7 +175,7 @@ func (l *loader) build(x *expansion) {
 		}
 	}
 	for i, c := range x.clusters {
-		// Shared role assignments are counted only as they are made; Graph reports the excess.
+		// A few role assignments are counted only as they are made; Graph reports the excess.
 		if !c.managed || l.builder.Len() > resource.MostResources {
 			continue
 		}

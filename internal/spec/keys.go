@@ -16,6 +16,8 @@ type vocabulary struct {
 	cluster, clusterDefaults       *param.Set
 	pool, poolDefaults             *param.Set
 	member                         *param.Set // the part of cluster that describes its membership
+	// onPool gives the pool's own key for each cluster key that describes the first pool.
+	onPool map[*param.Decl]*param.Decl
 }
 
 func newVocabulary(catalog *resource.Catalog) vocabulary {
@@ -35,6 +37,12 @@ func newVocabulary(catalog *resource.Catalog) vocabulary {
 		pick("enabled", "replicas", "subscription", "resource-group", "existing", "join", "member-name", "nodepools", "inline-nodepools", "shorten-names"),
 		member, params(resource.Cluster))
 	pool := slices.Concat(pick("enabled", "replicas", "shorten-names"), params(resource.Nodepool))
+	onPool := map[*param.Decl]*param.Decl{}
+	for _, decl := range pool {
+		if len(decl.OnCluster) > 0 {
+			onPool[clusterParams.Find(decl.OnCluster[0])] = decl
+		}
+	}
 	return vocabulary{
 		top: param.NewSet(pick("version", "vars", "subscription", "resource-group", "defaults", "identities", "fleet", "clusters",
 			"inline-nodepools", "shorten-names", "$schema"), shared),
@@ -43,7 +51,7 @@ func newVocabulary(catalog *resource.Catalog) vocabulary {
 		fleet:    param.NewSet(pick("name", "enabled", "subscription", "resource-group"), params(resource.Fleet)),
 		cluster:  param.NewSet(pick("name", "defaults"), cluster), clusterDefaults: param.NewSet(cluster),
 		pool: param.NewSet(pick("name"), pool), poolDefaults: param.NewSet(pool),
-		member: param.NewSet(member),
+		member: param.NewSet(member), onPool: onPool,
 	}
 }
 

@@ -1,8 +1,12 @@
 package spec
 
 import (
+	"cmp"
+	"strings"
+
 	"aksrest/internal/document"
 	"aksrest/internal/fault"
+	"aksrest/internal/param"
 	"aksrest/internal/resource"
 )
 
@@ -67,23 +71,52 @@ func (l *loader) count(copies, each int, origin fault.Origin) {
 	l.counted += copies * each
 }
 
-// ownGrants counts the role assignments of a cluster that no other entry can
-// share. The rest are known only once the builder has made them.
-func ownGrants(cluster []document.Field) int {
-	grants := find(cluster, "role-assignment", "role-assignments")
-	if grants == nil {
-		return 0
+// grantKey tells role assignments apart; identical ones are one resource.
+type grantKey struct{ role, scope, principal string }
+
+// countGrants counts the role assignments that an entry's keys ask for, stated
+// or implied, since building them only to count them takes seconds. The few
+// that come from elsewhere, such as a body, are counted by the builder.
+func (l *loader) countGrants(kind string, owner resource.Input, origin fault.Origin) {
+	self := l.builder.Catalog.Kind(kind).Path(owner.ID)
+	meant := map[string]string{
+		kind:            self,
+		"control-plane": cmp.Or(textOf(find(owner.Fields, "assign-identity")), self),
+		"kubelet":       cmp.Or(textOf(find(owner.Fields, "assign-kubelet-identity")), self+"/kubelet"),
 	}
-	ownPrincipal := map[string]bool{
-		"kubelet":       find(cluster, "assign-kubelet-identity") == nil,
-		"control-plane": find(cluster, "assign-identity") == nil,
-	}
-	distinct := map[[3]string]bool{}
-	for _, grant := range grants.Items {
-		role, scope, principal := textOf(grant.Get("role")), textOf(grant.Get("scope")), textOf(grant.Get("principal"))
-		if scope == resource.Cluster || ownPrincipal[principal] {
-			distinct[[3]string{role, scope, principal}] = true
+	l.countStatedGrants(find(owner.Fields, "role-assignment", "role-assignments"), meant, origin)
+	if registries := find(owner.Fields, "attach-acr"); registries != nil {
+		for _, word := range param.Words(registries) {
+			for registry := range strings.SplitSeq(textOf(word), ",") {
+				l.countGrant("AcrPull", registry, meant["kubelet"], origin)
+			}
 		}
 	}
-	return len(distinct)
+	if skip, _ := param.ParseSwitch(textOf(find(owner.Fields, "skip-subnet-role-assignment"))); skip || find(owner.Fields, "service-principal") != nil {
+		return
+	}
+	for _, in := range append([]resource.Input{owner}, owner.Pools...) {
+		l.countGrant("Network Contributor", textOf(find(in.Fields, "vnet-subnet-id")), meant["control-plane"], origin)
+	}
+}
+
+// countStatedGrants takes the ids that words such as kubelet stand for.
+func (l *loader) countStatedGrants(grants *document.Node, meant map[string]string, origin fault.Origin) {
+	if grants == nil {
+		return
+	}
+	for _, grant := range grants.Items {
+		scope, principal := textOf(grant.Get("scope")), textOf(grant.Get("principal"))
+		l.countGrant(textOf(grant.Get("role")), cmp.Or(meant[scope], scope), cmp.Or(meant[principal], principal), origin)
+	}
+}
+
+func (l *loader) countGrant(role, scope, principal string, origin fault.Origin) {
+	if scope == "" || l.vars.stopped() {
+		return
+	}
+	if key := (grantKey{strings.ToLower(role), strings.ToLower(scope), strings.ToLower(principal)}); !l.grants[key] {
+		l.grants[key] = true
+		l.count(1, 1, origin)
+	}
 }

@@ -133,6 +133,23 @@ clusters: [{name: c, node-count: 2, nodepool-labels: {b: 2}}]`), stated{
 tags: {a: 1}
 clusters: [{name: c, nodepool-tags: {b: 2}, nodepools: [{name: s, mode: System, tags: {c: 3}}]}]`),
 			stated{"nodepool c/s properties.tags": `{"a":"1","b":"2","c":"3"}`}},
+		{"a cluster's first-pool keys lie over the defaults, and under the pool's own", one(`
+defaults: {nodepool: {node-vm-size: small, max-pods: 40}}
+clusters:
+  - name: c
+    node-count: 5
+    node-vm-size: big
+    zones: [1]
+    nodepool-labels: {a: outer, b: outer}
+    nodepool-tags: {a: outer}
+    nodepools: [{name: p}, {name: s, mode: System, node-count: 2, zones: null, labels: {b: inner}, tags: {a: inner}}]`), stated{
+			"nodepool c/s properties.count": "2", "nodepool c/s properties.vmSize": `"big"`, "nodepool c/s properties.maxPods": "40",
+			"nodepool c/s properties.availabilityZones": "absent", "nodepool c/s properties.nodeLabels": `{"a":"outer","b":"inner"}`,
+			"nodepool c/s properties.tags": `{"a":"inner"}`, "nodepool c/p properties.vmSize": `"small"`, "nodepool c/p properties.count": "absent",
+		}},
+		{"and keep the cluster's index", one(`
+clusters: [{name: "c${index}", replicas: 2, node-count: "1${index}", nodepools: [{name: "s${index}", mode: System, replicas: 2}]}]`),
+			stated{"nodepool c2/s1 properties.count": "12", "nodepool c2/s2 properties.count": "absent"}},
 		{"beside User pools, the default pool takes only tags and subnets", one(`
 tags: {a: 1}
 defaults: {nodepool: {node-count: 0, vnet-subnet-id: ` + subnet + `}}

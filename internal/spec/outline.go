@@ -37,6 +37,7 @@ type clusterItem struct {
 
 type poolItem struct {
 	item
+	own     entry // without defaults
 	shorten bool
 }
 
@@ -109,8 +110,9 @@ func (l *loader) clusterItem(nodes []*document.Node, shared defaults, fleet *ite
 	shorten, pools := l.isOn(c.entry, "shorten-names", false), 0
 	for _, stated := range l.named(c.entry, "nodepools", l.keys.pool) {
 		since := l.mark()
-		e := slices.Concat(c.poolDefaults, l.entry(l.keys.pool, stated.nodes...))
-		pool := poolItem{shorten: l.isOn(e, "shorten-names", shorten), item: l.item(e, stated.nodes[0].Origin, since)}
+		poolOwn := l.entry(l.keys.pool, stated.nodes...)
+		e := slices.Concat(c.poolDefaults, poolOwn)
+		pool := poolItem{own: poolOwn, shorten: l.isOn(e, "shorten-names", shorten), item: l.item(e, stated.nodes[0].Origin, since)}
 		c.pools = append(c.pools, pool)
 		// A pool that is too many by itself is to blame even in a cluster with no replicas.
 		if pools += min(pool.replicas, resource.MostResources+1); pools > resource.MostResources {

@@ -17,8 +17,9 @@ func (p poolItem) index(i int, ofCluster replica) replica {
 	return ofCluster
 }
 
-func (l *loader) pools(c clusterItem, ofCluster replica, tags *document.Node) []resource.Input {
-	var pools []resource.Input
+// addPools gives one replica of a cluster its pools, with the cluster's tags.
+func (l *loader) addPools(cluster *resource.Input, c clusterItem, ofCluster replica, tags *document.Node) {
+	wantsFirst := !c.existing
 	for _, pool := range c.pools {
 		previous := ""
 		for i := 0; pool.enabled && i < pool.replicas && !l.vars.stopped(); i++ {
@@ -29,15 +30,58 @@ func (l *loader) pools(c clusterItem, ofCluster replica, tags *document.Node) []
 				break
 			}
 			previous = name
-			in := l.input(resource.Nodepool, pool.item, resource.ID{Name: name}, index, mergeCaseless(tags, l.value(pool.entry, "tags", index)))
+			in := l.pool(pool.item, name, index, tags)
+			if wantsFirst && isSystemPool(in) {
+				wantsFirst = false
+				if handed := l.takeFirstPoolKeys(cluster, c, ofCluster); len(handed) > 0 {
+					first := pool.item
+					first.entry = slices.Concat(c.poolDefaults, handed, pool.own)
+					in = l.pool(first, name, index, tags)
+				}
+			}
 			if windows := states(in, "os-type", "osType", "Windows"); pool.shorten && len(name) > resource.LongestPoolName(windows) {
 				in.ID.Name = resource.ShortPoolName(name, windows)
 				l.findings.Notef("node pool %s is shortened to %s", name, in.ID.Name)
 			}
-			pools = append(pools, in)
+			cluster.Pools = append(cluster.Pools, in)
 		}
 	}
-	return pools
+	if wantsFirst {
+		l.describeDefaultPool(cluster, c, ofCluster, tags)
+	}
+}
+
+func (l *loader) pool(it item, name string, index replica, tags *document.Node) resource.Input {
+	return l.input(resource.Nodepool, it, resource.ID{Name: name}, index, mergeCaseless(tags, l.value(it.entry, "tags", index)))
+}
+
+// takeFirstPoolKeys removes from a cluster the keys that describe its first
+// pool, such as node-count, and gives them as the pool's. There they can lie
+// under the pool's own keys. A template keeps them, for its placeholders.
+func (l *loader) takeFirstPoolKeys(cluster *resource.Input, c clusterItem, ofCluster replica) entry {
+	if !hasFirstPool(*cluster) {
+		return nil
+	}
+	var handed entry
+	for _, s := range c.entry {
+		decl := l.keys.onPool[s.decl]
+		if decl == nil {
+			continue
+		}
+		if s.Key != decl.Off {
+			s.Key = decl.Name
+		}
+		s.decl, s.index = decl, ofCluster
+		handed = append(handed, s)
+	}
+	cluster.Fields = slices.DeleteFunc(cluster.Fields, func(field document.Field) bool { return l.keys.onPool[l.keys.cluster.Find(field.Key)] != nil })
+	return handed
+}
+
+// hasFirstPool is false if AKS hosts the system nodes, or a template describes them.
+func hasFirstPool(cluster resource.Input) bool {
+	hosted, _ := param.ParseSwitch(textOf(find(cluster.Fields, "enable-hosted-system")))
+	return !hosted && find(cluster.Fields, "template") == nil
 }
 
 func find(fields []document.Field, keys ...string) *document.Node {
@@ -67,21 +111,11 @@ func states(pool resource.Input, key, property, value string) bool {
 
 func isSystemPool(pool resource.Input) bool { return states(pool, "mode", "mode", "System") }
 
-// keepPoolTags stops a cluster's nodepool-tags from replacing all that its first pool has.
-func keepPoolTags(cluster []document.Field, first resource.Input) {
-	for i, field := range cluster {
-		if field.Key == "nodepool-tags" {
-			cluster[i].Value = mergeCaseless(find(first.Fields, "tags"), field.Value)
-		}
-	}
-}
-
 // describeDefaultPool covers the pool that the builder gives a cluster that
 // lists no System pool. Beside listed pools it takes only the defaults that all
 // pools must share: the others are likely meant for workloads.
 func (l *loader) describeDefaultPool(in *resource.Input, c clusterItem, index replica, tags *document.Node) {
-	hosted, _ := param.ParseSwitch(textOf(find(in.Fields, "enable-hosted-system")))
-	if hosted || find(in.Fields, "template") != nil {
+	if !hasFirstPool(*in) {
 		return
 	}
 	if len(in.Pools) > 0 && find(in.Fields, "nodepool-name") == nil {

@@ -47,6 +47,7 @@ type loader struct {
 	subscriptions map[string]string
 	templates     map[templateUse]*userTemplate
 	identities    map[string][]identity // by name, in lower case
+	grants        map[grantKey]bool     // that have been counted
 	counted       int                   // resources, before any is expanded
 }
 
@@ -56,7 +57,7 @@ func Load(b *resource.Builder, o Options) []*resource.Resource {
 	l := &loader{
 		Options: o, builder: b, findings: &b.Findings, keys: newVocabulary(b.Catalog), vars: newVariables(o),
 		unknown: map[document.Field]bool{}, subscriptions: map[string]string{},
-		templates: map[templateUse]*userTemplate{}, identities: map[string][]identity{},
+		templates: map[templateUse]*userTemplate{}, identities: map[string][]identity{}, grants: map[grantKey]bool{},
 	}
 	defer l.report()
 	roots, ok := l.readFiles()
