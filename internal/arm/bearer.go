@@ -16,10 +16,17 @@ type bearer struct {
 	scope      string
 }
 
+// signature tells the sender of a request which token went with it.
+type signature struct{ token string }
+
 func (b *bearer) Do(request *policy.Request) (*http.Response, error) {
 	token, err := b.credential.GetToken(request.Raw().Context(), policy.TokenRequestOptions{Scopes: []string{b.scope}})
 	if err != nil {
 		return nil, &signInError{err}
+	}
+	var sent *signature
+	if request.OperationValue(&sent) {
+		sent.token = token.Token
 	}
 	request.Raw().Header.Set("Authorization", "Bearer "+token.Token)
 	return request.Next()

@@ -171,9 +171,16 @@ func (r *Response) Object() body.Object {
 	return object
 }
 
+// IsGarbled tells a proxy's page, or half an answer, from a result that is meant as text.
+func (r *Response) IsGarbled() bool {
+	text := bytes.TrimSpace(r.Raw)
+	return r.Tree == nil && (bytes.HasPrefix(text, []byte("{")) || strings.Contains(r.Header.Get("Content-Type"), "html"))
+}
+
 // Send makes one try, apart from renewing a stale token and, for a write,
 // registering its provider. Whatever Azure or the network did wrong is an *Error.
 func (c *Client) Send(ctx context.Context, request Request) (*Response, error) {
+	const mostRegistrations = 8
 	var pause Backoff
 	for renewals, registrations := 0, 0; ; {
 		response, token, err := c.exchange(ctx, request)
@@ -190,8 +197,13 @@ func (c *Client) Send(ctx context.Context, request Request) (*Response, error) {
 			if cache, ok := c.credential.(interface{ Invalidate(token string) }); ok {
 				cache.Invalidate(token)
 			}
-		case failure.IsUnregistered() && request.writes() && registrations < 3:
-			registrations++
+		case failure.IsUnregistered() && request.writes() && registrations < mostRegistrations:
+			// A region can learn of a registration later than the subscription does.
+			if registrations++; registrations > 1 {
+				if err := pause.Wait(ctx, err); err != nil {
+					return nil, err
+				}
+			}
 			if err := c.register(ctx, request.URL, failure); err != nil {
 				return nil, err
 			}
@@ -211,6 +223,8 @@ func (c *Client) exchange(ctx context.Context, request Request) (*Response, stri
 	if err != nil {
 		return nil, "", err
 	}
+	sent := &signature{}
+	prepared.SetOperationValue(sent)
 	raw, err := c.pipeline.Do(prepared)
 	if err != nil {
 		return nil, "", c.explainTransport(ctx, request, err)
@@ -229,7 +243,7 @@ func (c *Client) exchange(ctx context.Context, request Request) (*Response, stri
 	}
 	failure := newError(request, response)
 	c.pacer.obey(prepared.Raw(), failure)
-	return nil, strings.TrimPrefix(raw.Request.Header.Get("Authorization"), "Bearer "), failure.classify()
+	return nil, sent.token, failure.classify()
 }
 
 func (c *Client) prepare(ctx context.Context, request Request, address string) (*policy.Request, error) {

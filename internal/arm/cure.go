@@ -19,15 +19,12 @@ const (
 
 // Cure tells whether, and after what, the request is worth sending again.
 func (e *Error) Cure() Cure {
-	message := strings.ToLower(e.Message)
 	switch {
-	case e.HasCode("OperationNotAllowed", "Conflict"):
-		// The same code also refuses for good.
-		if strings.Contains(message, "in progress") || strings.Contains(message, "in-progress") {
-			return AfterIdle
-		}
-		return Never
-	case e.HasCode("EtagMismatch", "AnotherOperationInProgress", "AKSOperationPreempted", "ReferencedResourceNotProvisioned", "VirtualNetworkNotInSucceededState"):
+	case e.Status == http.StatusTooManyRequests:
+		return AfterPause
+	case e.outcome != "" && e.outcome != "Failed":
+		return Never // somebody ended it on purpose
+	case e.isBusy():
 		return AfterIdle
 	case e.HasCode("DependentResourceNotFound", "ManagedClusterNotInExpectedState", "PrincipalNotFound"):
 		return AfterReady
@@ -35,8 +32,6 @@ func (e *Error) Cure() Cure {
 		return Never
 	case e.Status == http.StatusPreconditionFailed:
 		return AfterRead
-	case e.Status == http.StatusTooManyRequests:
-		return AfterPause
 	case e.isPolicyOrQuota(), e.Status == http.StatusNotImplemented, e.Status == http.StatusHTTPVersionNotSupported:
 		return Never
 	case e.Status == 0, e.Status == http.StatusRequestTimeout, e.Status >= http.StatusInternalServerError:
@@ -45,6 +40,18 @@ func (e *Error) Cure() Cure {
 		return Never
 	}
 }
+
+func (e *Error) isBusy() bool {
+	if e.HasCode("EtagMismatch", "AnotherOperationInProgress", "ReferencedResourceNotProvisioned", "VirtualNetworkNotInSucceededState") {
+		return true
+	}
+	// The same code and status also refuse for good.
+	message := strings.ReplaceAll(strings.ToLower(e.Message), "-", " ")
+	return (e.Status == http.StatusConflict || e.HasCode("OperationNotAllowed")) && strings.Contains(message, "in progress")
+}
+
+// Ran tells an operation that ended badly from a request that was refused.
+func (e *Error) Ran() bool { return e.outcome != "" && e.outcome != notFromAzure }
 
 func (e *Error) isPolicyOrQuota() bool {
 	return strings.Contains(strings.ToLower(e.Code), "quota") || e.HasCode("RequestDisallowedByPolicy", "AksCapacityHeavyUsage")
@@ -105,6 +112,8 @@ func (e *Error) nextStep() string {
 		return "take it out of that fleet first, with `aksrest fleet leave`"
 	case e.IsUnregistered():
 		return "the provider is registered by the first write, so nothing of it exists here yet"
+	case e.HasCode("AKSOperationPreempted"):
+		return "another operation took over; run the same command again"
 	case e.outcome != "":
 		return "nothing is rolled back; mend the cause, then run the same command again"
 	}

@@ -48,7 +48,7 @@ func (e *Error) read(tree body.Object) {
 	if wrapped := body.Get[body.Object](tree, "error"); wrapped != nil {
 		tree = wrapped
 	}
-	e.Code, e.Message = body.Get[string](tree, "code"), describe(tree)
+	e.Code, e.Message = body.Get[string](tree, "code"), cmp.Or(describe(tree), body.Get[string](tree, "error"))
 	e.readDetails(tree, "")
 }
 
@@ -98,7 +98,7 @@ func (e *Error) Brief() string {
 	case e.Status == http.StatusTooManyRequests:
 		return "throttled by Azure (" + cmp.Or(e.Code, "429") + ")"
 	case e.Cure() == AfterIdle:
-		return "another operation is in progress (" + e.Code + ")"
+		return "another operation is in progress (" + cmp.Or(e.Code, "409") + ")"
 	case e.Status == 0 && e.outcome == "":
 		return firstLine(e.Message)
 	case e.Status == 0:
@@ -145,12 +145,15 @@ func (e *Error) HasCode(codes ...string) bool {
 	return false
 }
 
+// notFromAzure is the outcome of the Error that stands in for any other error.
+const notFromAzure = "unknown"
+
 // AsError gives the *Error in err, or an empty one that matches nothing.
 func AsError(err error) *Error {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return failure
 	}
-	return &Error{outcome: "unknown"}
+	return &Error{outcome: notFromAzure}
 }
 
 func (e *Error) classify() error {

@@ -15,6 +15,8 @@ import (
 type Operation struct {
 	// NotBefore is when Azure allows the next read of the status.
 	NotBefore time.Time
+	// Interval is the pause between reads that Azure last asked for, or zero.
+	Interval time.Duration
 
 	write     *Response
 	statusURL string // Azure-AsyncOperation, which is preferred
@@ -24,9 +26,11 @@ type Operation struct {
 // Operation gives the operation that an answer announces, or nil. A status URL
 // on another host is an error, and is never read.
 func (c *Client) Operation(write *Response) (*Operation, error) {
-	op := &Operation{write: write, NotBefore: time.Now().Add(retryAfter(write.Header))}
+	op := &Operation{write: write}
+	op.heed(write.Header)
 	op.statusURL = cmp.Or(write.Header.Get("Azure-AsyncOperation"), write.Header.Get("Operation-Location"))
-	if write.Status == http.StatusAccepted {
+	// Beside a finished resource, a Location only says where that is.
+	if write.Status == http.StatusAccepted || !statusOfResult(write).Done {
 		op.resultURL = write.Header.Get("Location")
 	}
 	address := cmp.Or(op.statusURL, op.resultURL)
@@ -39,6 +43,15 @@ func (c *Client) Operation(write *Response) (*Operation, error) {
 	return op, nil
 }
 
+func (op *Operation) heed(header http.Header) {
+	const shortest = 250 * time.Millisecond
+	pause := retryAfter(header)
+	op.NotBefore, op.Interval = time.Now().Add(pause), 0
+	if pause > 0 || header.Get("Retry-After") == "0" {
+		op.Interval = max(pause, shortest)
+	}
+}
+
 // Status is where an operation stands.
 type Status struct {
 	Text       string // Azure's own words; only the three ends have a meaning
@@ -48,52 +61,70 @@ type Status struct {
 	Result     *Response // the answer of a Location that is done
 }
 
+func statusOf(text string) Status {
+	switch strings.ToLower(text) {
+	case "succeeded":
+		return Status{Text: "Succeeded", Done: true}
+	case "failed":
+		return Status{Text: "Failed", Done: true}
+	case "canceled", "cancelled":
+		return Status{Text: "Canceled", Done: true}
+	}
+	return Status{Text: text}
+}
+
+// statusOfResult reads an answer that is not a status. It is the end, unless it says otherwise.
+func statusOfResult(result *Response) Status {
+	if result.Status == http.StatusAccepted {
+		return Status{Text: "InProgress"}
+	}
+	// An action's result may have a status of its own, such as a machine's "Running".
+	if own := statusOf(body.Get[string](result.Object(), "status")); own.Done || own.Text == "InProgress" {
+		return own
+	}
+	return statusOf(cmp.Or(body.Get[string](result.Object(), "properties.provisioningState"), "Succeeded"))
+}
+
 // Poll reads the status once. An error means that the read failed, not the operation.
 func (c *Client) Poll(ctx context.Context, op *Operation, urgency Urgency) (Status, error) {
-	response, err := c.Send(ctx, Request{Method: http.MethodGet, URL: cmp.Or(op.statusURL, op.resultURL), Urgency: urgency})
-	if failure, ok := errors.AsType[*Error](err); ok && op.statusURL == "" && isVerdict(failure) {
-		failure.outcome = "Failed"
-		return Status{Text: "Failed", Done: true, Err: failure.classify()}, nil
+	address := cmp.Or(op.statusURL, op.resultURL)
+	response, err := c.Send(ctx, Request{Method: http.MethodGet, URL: address, Urgency: urgency})
+	if failure, ok := errors.AsType[*Error](err); ok {
+		if op.statusURL == "" && isVerdict(failure) {
+			failure.outcome = "Failed"
+			return Status{Text: "Failed", Done: true, Err: failure.classify()}, nil
+		}
+		op.NotBefore = time.Now().Add(failure.RetryAfter)
 	}
 	if err != nil {
 		return Status{}, err
 	}
-	op.NotBefore = time.Now().Add(retryAfter(response.Header))
-	if op.statusURL != "" {
-		return op.readStatus(response.Object())
+	op.heed(response.Header)
+	tree := response.Object()
+	status := statusOf(body.Get[string](tree, "status"))
+	if op.statusURL == "" && !response.IsGarbled() {
+		if status = statusOfResult(response); status.Done {
+			status.Result = response
+		} else {
+			op.resultURL = cmp.Or(response.Header.Get("Location"), op.resultURL)
+		}
 	}
-	if response.Status != http.StatusAccepted {
-		return Status{Text: "Succeeded", Done: true, Result: response}, nil
+	if status.Text == "" {
+		return status, &Error{Method: http.MethodGet, Path: withoutQuery(address), Message: "the answer holds no status"}
 	}
-	op.resultURL = cmp.Or(response.Header.Get("Location"), op.resultURL)
-	return Status{Text: "InProgress"}, nil
+	// A time that is missing or odd stays zero.
+	status.Start, _ = time.Parse(time.RFC3339Nano, body.Get[string](tree, "startTime"))
+	status.End, _ = time.Parse(time.RFC3339Nano, body.Get[string](tree, "endTime"))
+	// An error beside any other status is not a failure.
+	if status.Done && status.Text != "Succeeded" {
+		status.Err = OperationError(status.Text, tree, op.write)
+	}
+	return status, nil
 }
 
 // isVerdict tells the errors with which a Location reports a failed operation from those of the read itself.
 func isVerdict(failure *Error) bool {
 	return failure.Code != "" && (failure.Status == http.StatusBadRequest || failure.Status == http.StatusConflict || failure.Status == http.StatusUnprocessableEntity)
-}
-
-func (op *Operation) readStatus(tree body.Object) (Status, error) {
-	status := Status{Text: body.Get[string](tree, "status")}
-	// A time that is missing or odd stays zero.
-	status.Start, _ = time.Parse(time.RFC3339Nano, body.Get[string](tree, "startTime"))
-	status.End, _ = time.Parse(time.RFC3339Nano, body.Get[string](tree, "endTime"))
-	// An error beside any other status is not a failure.
-	switch strings.ToLower(status.Text) {
-	case "":
-		return status, &Error{Method: http.MethodGet, Path: withoutQuery(op.statusURL), Message: "the answer holds no status"}
-	case "succeeded":
-		status.Text, status.Done = "Succeeded", true
-	case "failed":
-		status.Text, status.Done = "Failed", true
-	case "canceled", "cancelled":
-		status.Text, status.Done = "Canceled", true
-	}
-	if status.Done && status.Text != "Succeeded" {
-		status.Err = OperationError(status.Text, body.Get[body.Object](tree, "error"), op.write)
-	}
-	return status, nil
 }
 
 // ResultURL gives where an action that has succeeded keeps its answer, or "".

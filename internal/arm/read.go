@@ -13,15 +13,29 @@ import (
 // that can be repeated without looking first.
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	var pause Backoff
-	for {
+	for faults := 0; ; {
 		response, err := c.Send(ctx, request)
-		if AsError(err).Cure() != AfterPause {
+		failure := AsError(err)
+		if failure.Status >= http.StatusInternalServerError {
+			faults++
+		}
+		if failure.Cure() != AfterPause || faults > mostFaultsIfOptional && ctx.Value(optionalKey{}) != nil {
 			return response, err
 		}
 		if err := pause.Wait(ctx, err); err != nil {
 			return nil, err
 		}
 	}
+}
+
+const mostFaultsIfOptional = 2
+
+type optionalKey struct{}
+
+// Optional gives a context for reads that the caller can do without. They soon
+// give up on server errors, which is how ARM answers a list that is too long.
+func Optional(ctx context.Context) context.Context {
+	return context.WithValue(ctx, optionalKey{}, true)
 }
 
 // Get reads a resource; an absent one is an error for which IsAbsent holds. A

@@ -3,31 +3,27 @@ package converge
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"slices"
 	"time"
 
-	"aksrest/internal/arm"
-	"aksrest/internal/body"
-	"aksrest/internal/fault"
 	"aksrest/internal/resource"
 )
 
 // apply reads, decides and writes until the goal is met. After any setback it
 // starts from a new reading, as a rerun would; so a lost answer needs no other care.
-func (j *job) apply(ctx context.Context) error {
+func apply(ctx context.Context, j *job) error {
 	if j.cameWithCluster(ctx) {
 		return nil
 	}
 	var setbacks setbacks
 	for current := false; ; current = true {
-		s, d, err := j.lookAndDecide(ctx, current)
+		s, d, err := j.prepare(ctx, current)
 		if err != nil {
 			j.changes = d.changes
 			return err
 		}
 		if d.method == "" {
-			return j.conclude(ctx, s, d)
+			j.conclude(s, d)
+			return nil
 		}
 		if !j.wrote() || j.result.Action != Create {
 			j.result.Action, j.result.Reason, j.changes = d.action, d.reason, d.changes
@@ -36,7 +32,7 @@ func (j *job) apply(ctx context.Context) error {
 			j.DropEchoed(d.body, name)
 		}
 		err = j.write(ctx, d, s)
-		if err == nil {
+		if j.releaseSlot(); err == nil {
 			return nil
 		}
 		if done, err := j.absorb(ctx, &setbacks, d, s, err); done {
@@ -45,28 +41,75 @@ func (j *job) apply(ctx context.Context) error {
 	}
 }
 
+// prepare decides, and for a write waits for its turn and gives it a slot. An
+// update that had to wait is built anew, as the autoscaler may have moved on.
+func (j *job) prepare(ctx context.Context, current bool) (sighting, decision, error) {
+	s, d, err := j.lookAndDecide(ctx, current)
+	if err != nil || d.method == "" {
+		return s, d, err
+	}
+	start := time.Now()
+	if resource.IsSystemPool(s.live) && d.action == Update && !resource.IsSystemPool(d.body) {
+		if err := j.awaitSuccessors(); err != nil {
+			return s, d, err
+		}
+	}
+	if err := j.takeSlot(ctx); err != nil || d.action != Update || time.Since(start) < time.Second {
+		return s, d, err
+	}
+	if s, d, err = j.lookAndDecide(ctx, true); err != nil || d.method == "" {
+		j.releaseSlot()
+	}
+	return s, d, err
+}
+
+// awaitSuccessors keeps a cluster from being left without a System pool.
+func (j *job) awaitSuccessors() error {
+	for _, successor := range j.successors {
+		j.report(Waiting, fmt.Sprintf("waiting for %s to take its place as a System pool", successor.Resource))
+		if <-successor.done; !successor.blocks() {
+			return nil
+		}
+	}
+	if len(j.successors) == 0 {
+		return nil
+	}
+	return &spared{fmt.Sprintf("it stays a System pool, as %s was not done", j.successors[0].Resource)}
+}
+
+// spared is why a resource is skipped after all.
+type spared struct{ reason string }
+
+func (s *spared) Error() string { return s.reason }
+
 // lookAndDecide waits until no operation is in the way, and decides on a
 // reading that a write may be built on.
 func (j *job) lookAndDecide(ctx context.Context, current bool) (sighting, decision, error) {
 	for {
 		s, err := j.look(ctx, current)
-		if err != nil {
+		switch {
+		case err != nil:
 			return s, decision{}, err
-		}
-		if j.obstacle(s) != "" {
-			if j.isUnderWay(s) {
-				j.leftRunning = true
-				return s, decision{action: Unchanged, reason: "its operation is already running"}, nil
+		case j.obstacle(s) == "":
+			j.inFlight = false
+			d, err := j.decide(ctx, s)
+			if err != nil || d.action != Update || s.current {
+				return s, d, err
 			}
-			if s, err = j.awaitIdle(ctx, s); err != nil {
+			current = true
+		case j.isUnderWay(s):
+			j.leftRunning = true
+			return s, decision{action: Unchanged, reason: "its operation is already running"}, nil
+		default:
+			if j.Goal.Deletes() && resource.IsDeleting(resource.State(s.live)) {
+				j.result.Action = Delete
+			}
+			// Waiting is by reading, since writes refill at one a minute.
+			if err := j.awaitChange(ctx, s, j.obstacle); err != nil {
 				return s, decision{}, err
 			}
+			current = current || !j.goesByCluster() // else the watch has left the cluster in the mirror
 		}
-		d, err := j.decide(ctx, s)
-		if err != nil || d.action != Update || s.current {
-			return s, d, err
-		}
-		current = true
 	}
 }
 
@@ -108,37 +151,6 @@ func (j *job) isUnderWay(s sighting) bool {
 	return len(j.Compare(s.live)) == 0 && j.Refusal(s.live) == nil
 }
 
-// awaitIdle waits by reading, since writes refill at one a minute.
-func (j *job) awaitIdle(ctx context.Context, s sighting) (sighting, error) {
-	for obstacle := j.obstacle(s); obstacle != ""; obstacle = j.obstacle(s) {
-		address, guarded := j.Guard()
-		onGuard := guarded && (j.Kind.Name == resource.Nodepool || !resource.IsBusy(resource.State(s.live)))
-		if !onGuard {
-			address = j.Address()
-		}
-		j.inFlight = resource.IsBusy(resource.State(s.live))
-		j.report(Waiting, "waiting, as "+obstacle)
-		if j.Goal.Deletes() && resource.IsDeleting(resource.State(s.live)) {
-			j.result.Action = Delete
-		}
-		err := j.watcher.until(ctx, address, j, func(tree body.Object) bool {
-			s.current = false
-			if onGuard {
-				s.guard, s.orphan = tree, tree == nil
-			}
-			if !onGuard || j.Kind.Name == resource.Nodepool {
-				s.live = j.Within(tree)
-			}
-			return j.obstacle(s) != obstacle
-		})
-		if err != nil {
-			return s, err
-		}
-	}
-	j.inFlight = false
-	return s, nil
-}
-
 // cameWithCluster settles a pool that its cluster's PUT has dealt with.
 func (j *job) cameWithCluster(ctx context.Context) bool {
 	parent := j.parent()
@@ -149,7 +161,7 @@ func (j *job) cameWithCluster(ctx context.Context) bool {
 		j.result.Action = parent.result.Action
 		return true
 	}
-	if parent.result.Action != Create || len(parent.result.Operations) != 1 {
+	if !parent.created {
 		return false
 	}
 	s, err := j.look(ctx, false)
@@ -157,73 +169,23 @@ func (j *job) cameWithCluster(ctx context.Context) bool {
 		return false
 	}
 	j.result.Action = Create
-	if s.live != nil {
-		j.warnOfDropped(s.live)
-	}
+	j.warnOfGaps(s.live)
 	return true
 }
 
 // conclude records a resource that needs no further write.
-func (j *job) conclude(ctx context.Context, s sighting, d decision) (err error) {
+func (j *job) conclude(s sighting, d decision) {
 	if j.result.Live = s.live; j.wrote() {
 		// An answer was lost, but the write was not.
-		last := &j.result.Operations[len(j.result.Operations)-1]
+		last := j.lastOperation()
 		if !j.leftRunning && last.Outcome == "Running" {
 			last.End, last.Outcome = time.Now(), "Succeeded"
 		}
 	} else if j.result.Reason = d.reason; d.reason != "" {
 		j.tell(Event{Type: Note, Text: d.reason})
 	}
-	if j.KeepLive && !j.Inline && j.Kind.Name == resource.Nodepool && s.live != nil && s.live["type"] == nil && !s.current {
-		j.result.Live, err = j.mirror.refresh(ctx, j.Address())
-	}
-	return err
 }
 
 func (j *job) wrote() bool { return len(j.result.Operations) > 0 }
 
-func (j *job) warnOfDropped(live body.Object) {
-	for _, path := range j.Dropped(live) {
-		j.tell(Event{Type: Warning, Text: fmt.Sprintf("Azure's answer lacks %s, so it may have been ignored; check the field and the API version", path)})
-	}
-}
-
-// setbacks is what a job has learnt from writes that did not go through.
-type setbacks struct {
-	pause         arm.Backoff
-	refusedFields []string
-	failedRuns    int
-	since         time.Time
-}
-
-// absorb rides out a failed write if waiting can cure it, or else ends the job.
-func (j *job) absorb(ctx context.Context, past *setbacks, d decision, s sighting, err error) (done bool, _ error) {
-	const mostFailedRuns, patienceForNamedPrincipal = 5, 3 * time.Minute
-	failure := arm.AsError(err)
-	if past.since.IsZero() {
-		past.since = time.Now()
-	}
-	if failure.Status == 0 && failure.Code != "" { // the operation ran, and lost to another
-		past.failedRuns++
-	}
-	switch field := failure.UnknownField(); {
-	case failure.HasCode("RoleAssignmentExists"), failure.IsAbsent() && d.method == http.MethodDelete:
-		j.result.Action = Unchanged
-		return true, nil
-	case failure.Status == http.StatusForbidden && j.Kind.Name == resource.Grant && d.method == http.MethodPut && fault.ClassOf(err) == fault.Denied:
-		return true, j.MissingGrant(err)
-	case field != "" && d.action == Update && !slices.Contains(past.refusedFields, field) && j.DropEchoed(d.body, field):
-		past.refusedFields = append(past.refusedFields, field)
-		j.tell(Event{Type: Note, Text: fmt.Sprintf("Azure refused %s, a field from its own answer; sending the rest", field)})
-		return false, nil
-	case failure.Cure() == arm.AfterReady && s.orphan:
-		return true, fault.Newf(fault.NotFound, "cluster %s was not found: %w", j.MemberCluster(), err).WithHint("check the cluster's name or id")
-	case failure.Cure() == arm.AfterRead && j.HasCondition():
-		return true, fault.Newf(fault.Differs, "the condition on the write does not hold: %w", err)
-	case failure.Cure() == arm.Never, past.failedRuns > mostFailedRuns,
-		failure.Cure() == arm.AfterReady && j.NamesPrincipal() && time.Since(past.since) > patienceForNamedPrincipal:
-		return true, err
-	}
-	err = past.pause.Wait(ctx, err)
-	return err != nil, err
-}
+func (j *job) lastOperation() *Operation { return &j.result.Operations[len(j.result.Operations)-1] }

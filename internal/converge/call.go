@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"aksrest/internal/arm"
 	"aksrest/internal/body"
@@ -19,7 +20,7 @@ func (e *Engine) Call(ctx context.Context, request arm.Request) (answer *arm.Res
 		return nil, nil, err
 	}
 	address := resource.Address{Path: target.Path, APIVersion: target.Query().Get("api-version")}
-	results, err = e.run(ctx, []*resource.Resource{resource.Foreign(request.Method, address)}, func(j *job, ctx context.Context) (err error) {
+	results, err = e.run(ctx, []*resource.Resource{resource.Foreign(request.Method, address)}, func(ctx context.Context, j *job) (err error) {
 		answer, err = j.call(ctx, request, address)
 		return err
 	}, !request.Reads && request.Method != http.MethodGet && request.Method != http.MethodHead)
@@ -42,7 +43,9 @@ func (j *job) call(ctx context.Context, request arm.Request, address resource.Ad
 		}
 		return answer, err
 	}
-	j.result.Action = Update
+	if j.result.Action = Update; request.Method == http.MethodDelete {
+		j.result.Action = Delete
+	}
 	if j.NoWait {
 		return answer, nil
 	}
@@ -51,7 +54,7 @@ func (j *job) call(ctx context.Context, request arm.Request, address resource.Ad
 
 func (j *job) sendUntilAccepted(ctx context.Context, request arm.Request, address resource.Address) (*arm.Response, error) {
 	var pause arm.Backoff
-	for {
+	for start := time.Now(); ; {
 		if !j.quiet {
 			j.report(Writing, "sending")
 		}
@@ -59,6 +62,9 @@ func (j *job) sendUntilAccepted(ctx context.Context, request arm.Request, addres
 		cure := arm.AsError(err).Cure()
 		if cure == arm.Never || cure == arm.AfterRead { // the eTag is the caller's, and stays stale
 			return answer, err
+		}
+		if arm.AsError(err).HasCode("PrincipalNotFound") && time.Since(start) > patienceForNamedPrincipal {
+			return nil, err
 		}
 		if err := pause.Wait(ctx, err); err != nil {
 			return nil, err
@@ -96,12 +102,12 @@ func (j *job) awaitIdleAt(ctx context.Context, address resource.Address) error {
 // finishCall follows an accepted call, and gives its result.
 func (j *job) finishCall(ctx context.Context, method string, address resource.Address, answer *arm.Response) (*arm.Response, error) {
 	f := follower{job: j, answer: answer, deleting: method == http.MethodDelete}
-	f.within = func(live body.Object) body.Object { return live }
-	f.achieved = func(body.Object) bool { return false } // there is no intent to hold it against
 	changesResource := method == http.MethodPut || method == http.MethodPatch
 	// A pool's GET has a smaller rate limit than its status.
-	if op, _ := j.client.Operation(answer); (changesResource || f.deleting) && (op == nil || !strings.Contains(strings.ToLower(address.Path), "/agentpools/")) {
-		f.host = address
+	if isPool := strings.Contains(strings.ToLower(address.Path), "/agentpools/"); isPool && (changesResource || f.deleting) {
+		f.closer.address = address
+	} else if changesResource || f.deleting {
+		f.view.address = address
 	}
 	if err := f.run(ctx); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksrest/internal/arm"
 	"aksrest/internal/body"
 	"aksrest/internal/fault"
 	"aksrest/internal/resource"
@@ -87,6 +88,9 @@ func (j *job) reasonToRewrite(s sighting) string {
 	if state := resource.State(s.live); resource.IsFailed(state) {
 		return "its last operation ended " + state
 	}
+	if j.mustWrite {
+		return "its last operation ended Failed"
+	}
 	for _, need := range j.needs {
 		if reason := j.Refreshed(need.Resource, need.changes); reason != "" && need.result.Action == Update && !j.wrote() {
 			return reason
@@ -118,10 +122,18 @@ func (j *job) refuseChanges(changes []resource.Change) error {
 	if j.Origin.File != "" {
 		err = err.At(j.Origin)
 	}
+	if slices.ContainsFunc(changes, isDowngrade) {
+		return err.WithHint("AKS never goes back to an older version: state the live one or a newer one")
+	}
 	if fixed {
 		return err.WithHint("aksrest never replaces a resource: state the live value, or make a new %s under another name", j.Kind.Noun)
 	}
 	return err.WithHint("%s", j.UpdateHint(changes))
+}
+
+func isDowngrade(change resource.Change) bool {
+	key := change.Path[len(change.Path)-1].Key
+	return change.Fixed && (key == "kubernetesVersion" || key == "orchestratorVersion")
 }
 
 func (j *job) decideDeletion(ctx context.Context, s sighting) (decision, error) {
@@ -145,31 +157,43 @@ func (j *job) reasonToKeepGroup(ctx context.Context, live body.Object) (string, 
 		return "it is kept, as apply did not create it", nil
 	}
 	contents, _, err := j.client.List(ctx, j.Contents().URL())
+	if arm.AsError(err).HasCode("ResourceGroupNotFound") {
+		return "", nil
+	}
 	// ARM's list lags behind deletions, and in a plan they are still to come.
 	gone := map[string]bool{}
 	for _, need := range j.needs {
 		gone[strings.ToLower(need.Path())] = true
 	}
 	contents = slices.DeleteFunc(contents, func(item body.Object) bool { return gone[strings.ToLower(body.Get[string](item, "id"))] })
-	if len(contents) > 0 {
-		return fmt.Sprintf("it is kept, as it still holds %d other resources, such as %s", len(contents), contents[0]["name"]), err
+	switch len(contents) {
+	case 0:
+		return "", err
+	case 1:
+		return fmt.Sprintf("it is kept, as it still holds %s", contents[0]["name"]), err
 	}
-	return "", err
+	return fmt.Sprintf("it is kept, as it still holds %d other resources, such as %s", len(contents), contents[0]["name"]), err
 }
 
 func (j *job) stopped() error {
-	cluster := j.ID.Parent
-	if cluster == "" {
-		cluster = j.ID.Name
+	cluster, _ := j.Guard()
+	parts := strings.Split(cluster.Path, "/") // "", subscriptions, S, resourceGroups, G, …, NAME
+	group, name := parts[4], parts[len(parts)-1]
+	subject := j.Resource.String()
+	if j.Kind.Name == resource.Cluster {
+		subject = "it"
 	}
-	return fault.Newf(fault.Differs, "cluster %s is stopped, so %s cannot be changed", cluster, j.Resource).
-		WithHint("start it first: aksrest cluster start -g %s -n %s", j.ID.Group, cluster)
+	return fault.Newf(fault.Differs, "cluster %s is stopped, so %s cannot be changed", name, subject).
+		WithHint("start it first: aksrest cluster start -g %s -n %s", group, name)
 }
 
 // NotFound reports a resource that must exist.
 func NotFound(r *resource.Resource) error {
-	return fault.Newf(fault.NotFound, "%s was not found in resource group %s", r, r.ID.Group).
-		WithHint("check the names and the subscription, %s", r.ID.Subscription)
+	place := " in resource group " + r.ID.Group
+	if r.Kind.Name == resource.Group || r.ID.Group == "" {
+		place = ""
+	}
+	return fault.Newf(fault.NotFound, "%s was not found%s", r, place).WithHint("check the names and the subscription, %s", r.ID.Subscription)
 }
 
 func asConflict(err error) error {

@@ -76,7 +76,7 @@ func CheckNoWait(graph []*resource.Resource) error {
 // The graph lists each resource after those that it needs.
 func (e *Engine) Plan(ctx context.Context, graph []*resource.Resource) ([]Result, error) {
 	e.mirror.survey(ctx, graph)
-	return e.run(ctx, graph, (*job).plan, false)
+	return e.run(ctx, graph, plan, false)
 }
 
 // Apply brings each resource to its goal as soon as those that it needs are
@@ -88,12 +88,12 @@ func (e *Engine) Apply(ctx context.Context, graph []*resource.Resource) ([]Resul
 			return results, err
 		}
 	}
-	return e.run(ctx, graph, (*job).apply, true)
+	return e.run(ctx, graph, apply, true)
 }
 
 func (e *Engine) refuseEarly(ctx context.Context, graph []*resource.Resource) ([]Result, error) {
 	e.mirror.survey(ctx, graph)
-	results, _ := e.run(ctx, graph, (*job).foresee, false) // whatever else fails will fail again, in its place
+	results, _ := e.run(ctx, graph, foresee, false) // whatever else fails will fail again, in its place
 	var errs []error
 	for i, result := range results {
 		if _, hopeless := errors.AsType[*conflict](result.Err); hopeless {
@@ -110,8 +110,8 @@ type conflict struct{ error }
 
 func (c *conflict) Unwrap() error { return c.error }
 
-// run gives each resource a goroutine that waits for those it needs, and then takes step.
-func (e *Engine) run(ctx context.Context, graph []*resource.Resource, step func(*job, context.Context) error, announce bool) ([]Result, error) {
+// run gives each resource a goroutine that waits for those it needs, and then takes a step.
+func (e *Engine) run(ctx context.Context, graph []*resource.Resource, take step, announce bool) ([]Result, error) {
 	jobs := make(map[*resource.Resource]*job, len(graph))
 	results := make([]Result, len(graph))
 	var slots chan struct{}
@@ -128,12 +128,28 @@ func (e *Engine) run(ctx context.Context, graph []*resource.Resource, step func(
 		}
 		jobs[r] = j
 	}
+	linkSuccessors(graph, jobs)
 	var running sync.WaitGroup
 	for _, r := range graph {
-		running.Go(func() { jobs[r].run(ctx, step) })
+		running.Go(func() { jobs[r].run(ctx, take) })
 	}
 	running.Wait()
 	return results, failureOf(ctx, results)
+}
+
+// linkSuccessors tells each pool that is to be no System pool of those in its cluster that are.
+func linkSuccessors(graph []*resource.Resource, jobs map[*resource.Resource]*job) {
+	system := map[string][]*job{}
+	for _, r := range graph {
+		if r.Kind.Name == resource.Nodepool && !r.Goal.Deletes() && resource.IsSystemPool(r.Body) {
+			system[r.ParentPath()] = append(system[r.ParentPath()], jobs[r])
+		}
+	}
+	for _, r := range graph {
+		if r.Kind.Name == resource.Nodepool && !resource.IsSystemPool(r.Body) {
+			jobs[r].successors = system[r.ParentPath()]
+		}
+	}
 }
 
 // failureOf joins the failures, with all that were cut short as one.

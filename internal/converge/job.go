@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"aksrest/internal/arm"
-	"aksrest/internal/body"
 	"aksrest/internal/fault"
 	"aksrest/internal/resource"
 )
@@ -24,18 +22,25 @@ type job struct {
 	needs         []*job
 	hasDependants bool
 	slots         chan struct{}
+	successors    []*job // for a pool: the others of its cluster that are to be System pools
 	quiet         bool
 	done          chan struct{}
 
 	changes     []resource.Change // that were made, or planned
+	created     bool              // its last write was a create that Azure did not refuse
+	mustWrite   bool              // its operation failed, whatever the resource says
 	leftRunning bool              // its operation was not waited for
 
-	mu       sync.Mutex // guards result's counters and doing, which the watcher also reports to
-	doing    string     // the last word on its progress
-	inFlight bool       // Azure is at work on it
+	mu       sync.Mutex // guards result's counters, doing and ended, as the watcher also reports
+	ended    bool
+	doing    string // the last word on its progress
+	inFlight bool   // Azure is at work on it
 }
 
-func (j *job) run(ctx context.Context, step func(*job, context.Context) error) {
+// step is what a run does with each resource.
+type step func(ctx context.Context, j *job) error
+
+func (j *job) run(ctx context.Context, take step) {
 	defer close(j.done)
 	for _, need := range j.needs {
 		<-need.done
@@ -45,7 +50,7 @@ func (j *job) run(ctx context.Context, step func(*job, context.Context) error) {
 	} else {
 		j.result.Start = time.Now()
 		j.result.Action = Unchanged
-		j.finish(ctx, step(j, arm.WithTrace(ctx, j)))
+		j.finish(ctx, take(arm.WithTrace(ctx, j), j))
 	}
 	j.tell(Event{Type: Finished, Result: j.result})
 }
@@ -55,7 +60,7 @@ func (j *job) blocks() bool { return j.result.Action == Failed || j.result.Actio
 func (j *job) finish(ctx context.Context, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.result.End, j.result.ID = time.Now(), j.Path()
+	j.ended, j.result.End, j.result.ID = true, time.Now(), j.Path()
 	for _, change := range j.changes {
 		j.result.Changes = append(j.result.Changes, Change{
 			Path: change.Path.String(), Fixed: change.Fixed,
@@ -64,6 +69,10 @@ func (j *job) finish(ctx context.Context, err error) {
 	}
 	if !j.KeepLive {
 		j.result.Live = nil
+	}
+	if skipped, ok := errors.AsType[*spared](err); ok {
+		j.result.Action, j.result.Reason = Skipped, skipped.reason
+		return
 	}
 	switch _, fromAzure := errors.AsType[*arm.Error](err); {
 	case err == nil:
@@ -97,90 +106,38 @@ func (j *job) tell(event Event) {
 // report tells of progress, once for each change.
 func (j *job) report(kind EventType, text string) {
 	j.mu.Lock()
-	repeated := j.doing == text
-	j.doing = text
-	j.mu.Unlock()
-	if !repeated {
+	defer j.mu.Unlock()
+	if !j.ended && j.doing != text {
+		j.doing = text
 		j.tell(Event{Type: kind, Text: text})
 	}
 }
 
 // Retrying is for arm.Trace.
 func (j *job) Retrying(why string, pause time.Duration, throttled bool) {
-	j.mu.Lock()
-	j.result.Retries++
-	if throttled {
-		j.result.Throttled += pause
+	if !throttled {
+		pause = 0
 	}
-	j.mu.Unlock()
+	j.count(1, pause)
 	j.report(Waiting, why)
 }
 
 // Paced is for arm.Trace.
 func (j *job) Paced(pause time.Duration) {
-	j.mu.Lock()
-	j.result.Throttled += pause
-	j.mu.Unlock()
+	j.count(0, pause)
 	if pause > 2*time.Second {
 		j.report(Waiting, "pacing requests to stay under Azure's rate limit")
 	}
 }
 
-// sighting is a resource as it was read, with the cluster that must be idle for it.
-type sighting struct {
-	live    body.Object // nil if absent
-	guard   body.Object
-	orphan  bool // that cluster is absent
-	current bool // live is from its own GET, just now, so an update may be built on it
-}
-
-// look reads the resource. Unless current, what the run has already read will do.
-func (j *job) look(ctx context.Context, current bool) (s sighting, err error) {
-	if j.Kind.Name == resource.Grant {
-		s.live, err = j.lookForGrant(ctx, current)
-		s.current = true
-		return s, err
+// count ignores a shared reading that goes on after the job has ended.
+func (j *job) count(retries int, throttled time.Duration) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if !j.ended {
+		j.result.Retries += retries
+		j.result.Throttled += throttled
 	}
-	read := j.mirror.Read
-	if current {
-		read = j.mirror.refresh
-	}
-	// A pool's own GET has a small rate limit, so a run of many makes do with their clusters'.
-	ownGet := j.Kind.Name != resource.Nodepool || current || j.KeepLive && !j.Inline
-	if address, guarded := j.Guard(); guarded && (j.Kind.Name == resource.Nodepool || !j.Goal.Deletes()) {
-		s.guard, err = read(ctx, address)
-		s.orphan = err == nil && s.guard == nil
-		if err != nil && (!ownGet || fault.ClassOf(err) != fault.Denied) {
-			return s, err
-		}
-	}
-	if !ownGet {
-		s.live = j.Within(s.guard)
-		return s, nil
-	}
-	s.current = current || j.KeepLive && len(j.needs) == 0 && !j.mirror.has(j.Address())
-	s.live, err = read(ctx, j.Address())
-	return s, err
-}
-
-func (j *job) lookForGrant(ctx context.Context, current bool) (body.Object, error) {
-	if err := j.Identify(ctx, j.mirror); err != nil {
-		if fault.ClassOf(err) == fault.NotFound && j.Goal.Deletes() {
-			return nil, nil // without its principal, it cannot be told from another's
-		}
-		return nil, err
-	}
-	if !current {
-		assignments, err := j.mirror.List(ctx, j.Assignments(!j.mirror.isCrowded(j.Resource)))
-		if err == nil || ctx.Err() != nil {
-			return j.Assignment(assignments), err
-		}
-	}
-	live, err := j.mirror.refresh(ctx, j.Address())
-	if arm.AsError(err).Status == http.StatusForbidden && !j.Goal.Deletes() {
-		return nil, nil // the PUT will tell
-	}
-	return live, err
 }
 
 // needsNew tells whether something that the resource needs is, or would be, created in this run.

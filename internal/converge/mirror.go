@@ -2,8 +2,11 @@ package converge
 
 import (
 	"context"
+	"net/http"
+	"path"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/singleflight"
 
@@ -22,19 +25,26 @@ type mirror struct {
 	flights singleflight.Group
 
 	mu      sync.Mutex
-	trees   map[string]map[string]body.Object // by id in lower case, then API version; nil is absent
+	entries map[string]*entry // by id in lower case
 	lists   map[resource.Address][]body.Object
 	crowded map[string]int // role assignments by scope
 }
 
-func newMirror(client Client) *mirror {
-	return &mirror{client: client, trees: map[string]map[string]body.Object{}, lists: map[resource.Address][]body.Object{}}
+type entry struct {
+	trees map[string]body.Object // by API version; nil is absent
+	since time.Time              // when the newest of these readings began
 }
 
-func (m *mirror) cached(address resource.Address) (body.Object, bool) {
+func newMirror(client Client) *mirror {
+	return &mirror{client: client, entries: map[string]*entry{}, lists: map[resource.Address][]body.Object{}}
+}
+
+func (m *mirror) cached(address resource.Address) (tree body.Object, found bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	tree, found := m.trees[address.Key().Path][address.APIVersion]
+	if known := m.entries[address.Key().Path]; known != nil {
+		tree, found = known.trees[address.APIVersion]
+	}
 	return tree, found
 }
 
@@ -44,20 +54,32 @@ func (m *mirror) has(address resource.Address) bool {
 }
 
 func (m *mirror) store(address resource.Address, tree body.Object) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	path := address.Key().Path
-	if m.trees[path] == nil {
-		m.trees[path] = map[string]body.Object{}
-	}
-	m.trees[path][address.APIVersion] = tree
+	m.storeSince(time.Now(), address, tree)
 }
 
-// replace records what a write has made, which outdates the readings at other API versions.
-func (m *mirror) replace(address resource.Address, tree body.Object) {
+// storeSince keeps a reading that began at start, unless a later one has overtaken it.
+func (m *mirror) storeSince(start time.Time, address resource.Address, tree body.Object) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.trees[address.Key().Path] = map[string]body.Object{address.APIVersion: tree}
+	switch known := m.entries[address.Key().Path]; {
+	case known == nil:
+		m.entries[address.Key().Path] = &entry{map[string]body.Object{address.APIVersion: tree}, start}
+	case !start.Before(known.since):
+		known.trees[address.APIVersion], known.since = tree, start
+	}
+}
+
+// forget drops the readings that a write has outdated, and those still on their way.
+func (m *mirror) forget(address resource.Address) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.entries[address.Key().Path] = &entry{map[string]body.Object{}, time.Now()}
+}
+
+// replace records what a write has made.
+func (m *mirror) replace(address resource.Address, tree body.Object) {
+	m.forget(address)
+	m.storeSince(time.Now(), address, tree)
 }
 
 // Read is for resource.Azure.
@@ -73,12 +95,30 @@ func (m *mirror) Read(ctx context.Context, address resource.Address) (body.Objec
 
 // refresh reads a resource now.
 func (m *mirror) refresh(ctx context.Context, address resource.Address) (body.Object, error) {
+	start := time.Now()
 	tree, err := m.client.Get(ctx, address.URL())
 	if err != nil && !isNothingThere(err) {
 		return nil, err
 	}
-	m.store(address, tree)
+	m.storeSince(start, address, tree)
 	return tree, nil
+}
+
+// glance is Read for a second opinion: it gives nil unless the resource can be had in one cheap try.
+func (m *mirror) glance(ctx context.Context, address resource.Address) (body.Object, error) {
+	if tree, found := m.cached(address); found {
+		return tree, nil
+	}
+	start := time.Now()
+	answer, err := m.client.Send(ctx, arm.Request{Method: http.MethodGet, URL: address.URL(), Urgency: arm.Routine})
+	switch {
+	case err == nil && answer.Object() != nil:
+		m.storeSince(start, address, answer.Object())
+		return answer.Object(), nil
+	case isNothingThere(err):
+		m.storeSince(start, address, nil)
+	}
+	return nil, context.Cause(ctx)
 }
 
 // isNothingThere also holds for an unregistered provider, which only a write may register.
@@ -87,7 +127,7 @@ func isNothingThere(err error) bool {
 	return failure.IsAbsent() || failure.IsUnregistered()
 }
 
-// List is for resource.Azure. A list is read once in a command.
+// List is for resource.Azure. A list is read once in a command. It is nil only if it was not there to read.
 func (m *mirror) List(ctx context.Context, address resource.Address) ([]body.Object, error) {
 	items, err, _ := m.flights.Do(address.Key().URL(), func() (any, error) {
 		m.mu.Lock()
@@ -100,6 +140,9 @@ func (m *mirror) List(ctx context.Context, address resource.Address) ([]body.Obj
 		if err != nil && !isNothingThere(err) {
 			return items, err
 		}
+		if err == nil && items == nil {
+			items = []body.Object{}
+		}
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.lists[address.Key()] = items
@@ -110,8 +153,8 @@ func (m *mirror) List(ctx context.Context, address resource.Address) ([]body.Obj
 
 // sweep reads a list now, and gives its items by id in lower case, and its number of pages.
 func (m *mirror) sweep(ctx context.Context, list resource.Address) (map[string]body.Object, int, error) {
-	items, pages, err := m.client.List(ctx, list.URL())
-	if err != nil && !isNothingThere(err) {
+	items, pages, err := m.client.List(arm.Optional(ctx), list.URL())
+	if err != nil && !m.provesEmpty(ctx, list, err) {
 		return nil, 0, err
 	}
 	byID := make(map[string]body.Object, len(items))
@@ -119,6 +162,20 @@ func (m *mirror) sweep(ctx context.Context, list resource.Address) (map[string]b
 		byID[strings.ToLower(body.Get[string](item, "id"))] = item
 	}
 	return byID, pages, nil
+}
+
+// provesEmpty tells a list whose owner is absent from one that is just not served.
+func (m *mirror) provesEmpty(ctx context.Context, list resource.Address, err error) bool {
+	const ownerDepth = 8 // /subscriptions/S/resourceGroups/G/providers/NAMESPACE/TYPE/NAME
+	failure := arm.AsError(err)
+	if failure.HasCode("ResourceGroupNotFound") || failure.IsUnregistered() {
+		return true
+	}
+	if list.Path = path.Dir(list.Path); !failure.IsAbsent() || strings.Count(list.Path, "/") != ownerDepth {
+		return false
+	}
+	owner, err := m.Read(ctx, list)
+	return err == nil && owner == nil
 }
 
 // survey reads in bulk what a graph will ask for. A list that cannot be read
@@ -154,12 +211,25 @@ func (m *mirror) survey(ctx context.Context, graph []*resource.Resource) {
 }
 
 func (m *mirror) surveyFamily(ctx context.Context, addresses map[resource.Address]resource.Address) {
-	items, _, err := m.sweep(ctx, narrowestList(addresses))
+	const mostDoubted = 32
+	start := time.Now()
+	items, pages, err := m.sweep(ctx, narrowestList(addresses))
 	if err != nil {
 		return
 	}
+	var missing []resource.Address
 	for key, address := range addresses {
-		m.store(address, items[key.Path])
+		if item := items[key.Path]; item != nil {
+			m.storeSince(start, address, item)
+		} else {
+			missing = append(missing, address)
+		}
+	}
+	// A list can lag, or lose an item between pages, so a few that it lacks are left to their own GETs.
+	if pages == 0 || len(missing) > mostDoubted {
+		for _, address := range missing {
+			m.storeSince(start, address, nil)
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // plan decides on what is live now, though an operation may yet change it.
-func (j *job) plan(ctx context.Context) error {
+func plan(ctx context.Context, j *job) error {
 	_, err := j.predict(ctx)
 	if j.result.Action == Create {
 		j.changes = j.Compare(nil)
@@ -20,7 +20,7 @@ func (j *job) plan(ctx context.Context) error {
 
 // foresee is plan for the start of a run. It keeps only the failures that will
 // still stand when the resource is idle, and lets its dependants be looked at too.
-func (j *job) foresee(ctx context.Context) error {
+func foresee(ctx context.Context, j *job) error {
 	busy, err := j.predict(ctx)
 	fixed := slices.ContainsFunc(j.changes, func(change resource.Change) bool { return change.Fixed })
 	if _, hopeless := errors.AsType[*conflict](err); hopeless && (fixed || !busy) {

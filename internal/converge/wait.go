@@ -15,35 +15,27 @@ type Condition func(live body.Object, obstacle string) (awaited string, err erro
 func (e *Engine) Wait(ctx context.Context, r *resource.Resource, condition Condition) ([]Result, error) {
 	alone := *r
 	alone.Needs = nil
-	return e.run(ctx, []*resource.Resource{&alone}, func(j *job, ctx context.Context) error { return j.await(ctx, condition) }, true)
+	return e.run(ctx, []*resource.Resource{&alone}, func(ctx context.Context, j *job) error { return j.await(ctx, condition) }, true)
 }
 
 func (j *job) await(ctx context.Context, condition Condition) error {
-	var failure error
-	met := func(host body.Object) bool {
-		live := j.Within(host)
-		var guard body.Object
-		if j.Kind.Name == resource.Nodepool {
-			guard = host
+	awaited := func(s sighting) string {
+		text, _ := condition(s.live, j.Obstacle(s.live, s.guard)) // an error ends the wait, and the next look meets it
+		return text
+	}
+	for {
+		s, err := j.look(ctx, true)
+		if err != nil {
+			return err
 		}
-		var awaited string
-		j.result.Live, j.inFlight = live, resource.IsBusy(resource.State(live))
-		if awaited, failure = condition(live, j.Obstacle(live, guard)); awaited != "" {
-			j.report(Waiting, "waiting, as "+awaited)
+		j.result.Live = s.live
+		if text, err := condition(s.live, j.Obstacle(s.live, s.guard)); text == "" || err != nil {
+			return err
 		}
-		return awaited == "" || failure != nil
+		if err := j.awaitChange(ctx, s, awaited); err != nil {
+			return err
+		}
 	}
-	host, err := j.mirror.refresh(ctx, j.Host())
-	if err == nil && !met(host) {
-		err = j.watcher.until(ctx, j.Host(), j, met)
-	}
-	if err == nil && failure == nil && j.Kind.Name == resource.Nodepool && j.result.Live != nil {
-		j.result.Live, err = j.mirror.refresh(ctx, j.Address())
-	}
-	if err != nil {
-		return err
-	}
-	return failure
 }
 
 // Failure gives the error of a resource whose last operation ended badly, or nil.
@@ -58,7 +50,7 @@ func Failure(live body.Object) error {
 func (e *Engine) Read(ctx context.Context, r *resource.Resource) (live body.Object, err error) {
 	alone := *r
 	alone.Needs = nil
-	_, err = e.run(ctx, []*resource.Resource{&alone}, func(_ *job, ctx context.Context) (err error) {
+	_, err = e.run(ctx, []*resource.Resource{&alone}, func(ctx context.Context, _ *job) (err error) {
 		live, err = e.mirror.refresh(ctx, r.Address())
 		return err
 	}, false)

@@ -2,6 +2,7 @@ package converge
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -11,34 +12,42 @@ import (
 	"aksrest/internal/resource"
 )
 
+// takeSlot waits until --parallel allows another write.
+func (j *job) takeSlot(ctx context.Context) error {
+	if j.slots == nil {
+		return nil
+	}
+	select {
+	case j.slots <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (j *job) releaseSlot() {
+	if j.slots != nil {
+		<-j.slots
+	}
+}
+
 // write sends what was decided, and follows it to its end.
 func (j *job) write(ctx context.Context, d decision, s sighting) error {
-	if j.slots != nil {
-		select {
-		case j.slots <- struct{}{}:
-			defer func() { <-j.slots }()
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
 	j.report(Writing, progressVerb(d))
 	answer, err := j.send(ctx, j.request(d, s))
+	j.created = d.action == Create && j.inFlight
 	if err != nil {
 		return err
 	}
-	if d.method != http.MethodDelete {
-		j.result.Live = answer.Object()
-	}
-	if j.NoWait && !j.hasDependants && !j.isImmediate(d) {
-		j.leftRunning = true
-		j.result.Live = answer.Object()
+	if j.NoWait && !j.hasDependants && !j.isImmediate(d) && !resource.IsFailed(resource.State(answer.Object())) {
+		j.leftRunning, j.result.Live = true, answer.Object()
 		return nil
 	}
-	host, err := j.follow(ctx, d, answer)
-	if err != nil || d.method == http.MethodDelete {
+	f := j.newFollower(d, s, answer)
+	if err := f.run(ctx); err != nil || f.deleting {
 		return err
 	}
-	return j.takeOutcome(ctx, host, answer)
+	return j.takeOutcome(ctx, f)
 }
 
 func (j *job) isImmediate(d decision) bool {
@@ -97,47 +106,85 @@ func (j *job) send(ctx context.Context, request arm.Request) (*arm.Response, err
 	return answer, err
 }
 
-// follow waits for the operation behind an answer, and gives the resource's
-// host as it was read once it had settled, or nil if it was not.
-func (j *job) follow(ctx context.Context, d decision, answer *arm.Response) (body.Object, error) {
-	f := follower{job: j, answer: answer, deleting: d.method == http.MethodDelete, host: j.Host(), within: j.Within}
-	f.achieved = func(live body.Object) bool {
-		if d.verb != "" {
-			return resource.IsStopped(live) == (d.verb == "stop")
-		}
-		return len(j.Compare(live)) == 0
+func (j *job) newFollower(d decision, s sighting, answer *arm.Response) *follower {
+	f := &follower{job: j, answer: answer, deleting: d.method == http.MethodDelete, before: s.live, view: view{address: j.Address()}, gaps: j.Compare}
+	if j.Kind.Name == resource.Nodepool {
+		f.view, f.closer = view{address: j.Host(), within: j.Within, blinkered: j.Within(s.guard) == nil}, f.view
 	}
-	err := f.run(ctx)
-	return f.settledHost, err
+	if d.verb != "" {
+		f.gaps = func(live body.Object) []resource.Change {
+			if resource.IsStopped(live) == (d.verb == "stop") {
+				return nil
+			}
+			return []resource.Change{{Old: "the other power state"}}
+		}
+	}
+	return f
 }
 
 // takeOutcome reads what a finished write has made, unless that is known already.
-func (j *job) takeOutcome(ctx context.Context, host body.Object, answer *arm.Response) (err error) {
-	immediate := j.Kind.Immediate && answer.Object() != nil
+func (j *job) takeOutcome(ctx context.Context, f *follower) error {
+	live, err := j.readOutcome(ctx, f)
+	// Readings can lag behind a status for a moment.
+	for pause := 250 * time.Millisecond; err == nil && pause <= time.Second && f.isFromBefore(live); pause *= 2 {
+		if err = arm.Sleep(ctx, pause); err == nil {
+			live, err = j.mirror.refresh(ctx, j.Address())
+		}
+	}
+	// With no status, an answer that did not say "busy" was all that we had.
+	if err == nil && !f.status.Done && !f.settled && resource.IsBusy(resource.State(live)) {
+		j.inFlight = true
+		err = j.watcher.until(ctx, j.Address(), j, func(read body.Object) bool {
+			live = read
+			return !resource.IsBusy(resource.State(live))
+		})
+	}
 	switch {
-	case immediate:
-		host = answer.Object()
-	case host == nil:
-		if host, err = j.mirror.refresh(ctx, j.Host()); err != nil && (fault.ClassOf(err) != fault.Denied || !j.KeepLive) {
-			return err
-		}
-	}
-	j.mirror.replace(j.Host(), host)
-	live := j.Within(host)
-	if j.Kind.Name == resource.Nodepool && (j.KeepLive || live == nil) {
-		if live, err = j.mirror.refresh(ctx, j.Address()); err != nil {
-			return err
-		}
-	}
-	switch state := resource.State(live); {
+	case err != nil:
+		return err
 	case live == nil:
 		return fault.Newf(fault.Failed, "the operation on %s succeeded, but it is gone again", j.Resource).WithHint("run the same command again")
-	case resource.IsFailed(state):
-		return failureIn(live, answer)
+	case resource.IsFailed(resource.State(live)):
+		return failureIn(live, f.answer)
 	}
 	j.result.Live = live
-	j.warnOfDropped(live)
+	j.warnOfGaps(live)
 	return nil
+}
+
+// readOutcome also leaves the resource's host in the mirror, for its dependants.
+func (j *job) readOutcome(ctx context.Context, f *follower) (_ body.Object, err error) {
+	host := f.outcome()
+	if j.Kind.Immediate && f.op == nil && !f.settled {
+		host = f.answer.Object()
+	}
+	isPool := j.Kind.Name == resource.Nodepool
+	if host != nil {
+		j.mirror.replace(j.Host(), host)
+	} else if j.mirror.forget(j.Host()); !isPool || j.goesByCluster() {
+		if host, err = j.mirror.refresh(ctx, j.Host()); err != nil && (!isPool || ctx.Err() != nil) {
+			return nil, err
+		}
+	}
+	if live := j.Within(host); !isPool || live != nil && j.goesByCluster() {
+		return live, nil
+	}
+	return j.mirror.refresh(ctx, j.Address())
+}
+
+// warnOfGaps tells of what Azure accepted and does not show.
+func (j *job) warnOfGaps(live body.Object) {
+	if live == nil {
+		return
+	}
+	for _, path := range j.Dropped(live) {
+		j.tell(Event{Type: Warning, Text: fmt.Sprintf("Azure's answer lacks %s, so it may have been ignored; check the field and the API version", path)})
+	}
+	for _, gap := range j.Compare(live) {
+		if gap.Old != nil {
+			j.tell(Event{Type: Warning, Text: fmt.Sprintf("Azure accepted the write, yet %s", gap)})
+		}
+	}
 }
 
 // failureIn gives the reason that a resource holds for its last bad end.
