@@ -35,24 +35,24 @@ func (a *app) createFleet(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if a.flags.dryRun {
-		a.stderr().Note(j.named.String() + " would be " + describeHub(j.named.Body))
-		return nil
+	switch {
+	case a.flags.dryRun:
+		a.stderr().Note(j.named.String() + " would " + describeHub(j.named.Body, "be", "have"))
+	case live == nil: // under --no-wait, an answer need have no body
+		a.stderr().Note(j.named.String() + " will " + describeHub(j.named.Body, "be", "have"))
+	default:
+		a.stderr().Note(j.named.String() + " " + describeHub(live, "is", "has"))
+		return a.printer.Print(resource.Fleet, live)
 	}
-	if live == nil { // under --no-wait, an answer need have no body
-		a.stderr().Note(j.named.String() + " will be " + describeHub(j.named.Body))
-		return nil
-	}
-	a.stderr().Note(j.named.String() + " is " + describeHub(live))
-	return a.printer.Print(resource.Fleet, live)
+	return nil
 }
 
-func describeHub(fleet body.Object) string {
+func describeHub(fleet body.Object, be, have string) string {
 	switch {
 	case !resource.HasHub(fleet):
-		return "hubless: it has no hub, so it runs updates but places no workloads"
+		return be + " hubless: without a hub, it runs updates but places no workloads"
 	case body.Get[bool](fleet, "properties.hubProfile.apiServerAccessProfile.enablePrivateCluster"):
-		return "a fleet with a private hub"
+		return have + " a private hub"
 	}
-	return "a fleet with a public hub"
+	return have + " a public hub"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksrest/internal/arm"
 	"aksrest/internal/body"
 	"aksrest/internal/resource"
 	"aksrest/internal/schema"
@@ -13,7 +14,7 @@ import (
 // revealed gives a resource as it should be printed; see revealHyperscale.
 func (a *app) revealed(ctx context.Context, r *resource.Resource, live body.Object) body.Object {
 	shown := []body.Object{live}
-	a.revealHyperscale(r, shown, func(version string) ([]body.Object, error) {
+	a.revealHyperscale(ctx, r, shown, func(ctx context.Context, version string) ([]body.Object, error) {
 		preview, err := a.client.Get(ctx, resource.Address{Path: r.Path(), APIVersion: version}.URL())
 		return []body.Object{preview}, err
 	})
@@ -22,12 +23,12 @@ func (a *app) revealed(ctx context.Context, r *resource.Resource, live body.Obje
 
 // revealHyperscale replaces each hyperscale cluster by its reading at the
 // preview version, as no stable one shows such a control plane.
-func (a *app) revealHyperscale(r *resource.Resource, clusters []body.Object, read func(version string) ([]body.Object, error)) {
+func (a *app) revealHyperscale(ctx context.Context, r *resource.Resource, clusters []body.Object, read func(ctx context.Context, version string) ([]body.Object, error)) {
 	asRead := a.stated("api-version") != "" || strings.HasSuffix(r.APIVersion, "-preview") || a.settings.output == "none"
 	if r.Kind.Name != resource.Cluster || asRead || !slices.ContainsFunc(clusters, resource.MayBeHyperscale) {
 		return
 	}
-	previews, _ := read(schema.Preview) // once the preview is switched off, the stable reading stands
+	previews, _ := read(arm.Optional(ctx), schema.Preview) // once the preview is switched off, the stable reading stands
 	for _, preview := range slices.DeleteFunc(previews, func(preview body.Object) bool { return !resource.IsHyperscale(preview) }) {
 		id := body.Get[string](preview, "id")
 		if at := slices.IndexFunc(clusters, func(stable body.Object) bool { return strings.EqualFold(body.Get[string](stable, "id"), id) }); at >= 0 {

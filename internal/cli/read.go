@@ -97,15 +97,15 @@ func (a *app) list(ctx context.Context, kind string, tags []string) error {
 		return err
 	}
 	return a.reading(ctx, j, func(ctx context.Context, r *resource.Resource) error {
-		read := func(version string) ([]body.Object, error) {
+		read := func(ctx context.Context, version string) ([]body.Object, error) {
 			items, _, err := a.client.List(ctx, resource.Address{Path: r.Kind.ListPath(id), APIVersion: version}.URL())
 			return items, err
 		}
-		items, err := read(r.APIVersion)
+		items, err := read(ctx, r.APIVersion)
 		if err != nil {
 			return err
 		}
-		a.revealHyperscale(r, items, read)
+		a.revealHyperscale(ctx, r, items, read)
 		listed := []any{}
 		for _, item := range items {
 			named := id.Name == "" || strings.EqualFold(id.Name, body.Get[string](item, "name"))

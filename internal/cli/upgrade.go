@@ -167,7 +167,7 @@ func (a *app) upgradeImage(ctx context.Context, address resource.Address, header
 		return err
 	}
 	// Without the profile, the upgrade is asked for all the same.
-	profile, _ := a.client.Get(ctx, below(address, "upgradeProfiles/default"))
+	profile, _ := a.client.Get(arm.Optional(ctx), below(address, "upgradeProfiles/default"))
 	newest := body.Get[string](profile, "properties.latestNodeImageVersion")
 	if newest != "" && newest == body.Get[string](pool, "properties.nodeImageVersion") && resource.IsSucceeded(resource.State(pool)) {
 		a.stderr().Note("node pool " + body.Get[string](pool, "name") + " has the newest node image")
