@@ -28,6 +28,17 @@ type specFlags struct {
 	prune, destroy, exitCode bool
 }
 
+// command gives the command that writes what the flags ask for.
+func (s specFlags) command() string {
+	switch {
+	case s.destroy:
+		return "aksrest destroy"
+	case s.prune:
+		return "aksrest apply --prune"
+	}
+	return "aksrest apply"
+}
+
 func (a *app) addSpecFlags(cmd *cobra.Command, s *specFlags) {
 	inGroup(cmd, "Spec", func(flags *pflag.FlagSet) {
 		flags.StringArrayVarP(&s.files, "file", "f", nil, "Spec in YAML or JSON, or - for stdin; later ones merge over earlier ones")
@@ -74,7 +85,8 @@ func (a *app) newApply() *cobra.Command {
 func (a *app) newDestroy() *cobra.Command {
 	return a.newSpecRun(specFlags{destroy: true}, verb{
 		use: "destroy", short: "Delete all that a spec names",
-		long:     "It spares existing and disabled entries, and a resource group unless apply created it and it is empty.",
+		long: "It spares existing and disabled entries, identities that other clusters still use,\n" +
+			"and a resource group unless apply created it and it is empty.",
 		examples: []string{"destroy -f examples/03-fleet.yaml --yes"},
 	})
 }
@@ -135,32 +147,52 @@ func (a *app) loadSpec(ctx context.Context, s specFlags) (job, error) {
 	return j, err
 }
 
-// connectSpec connects, and adds what --prune would delete to the graph.
-func (a *app) connectSpec(ctx context.Context, s specFlags, j *job) (_ context.Context, pruned []*resource.Resource, err error) {
-	if ctx, err = a.connect(ctx); err != nil {
-		return nil, nil, err
-	}
+// specRun is a spec's graph, fitted to what is live.
+type specRun struct {
+	graph  []*resource.Resource
+	doomed []*resource.Resource // what the user must agree to
+	spared []converge.Result    // what was taken out of the graph
+}
+
+// fit adds to a graph what --prune would delete, or takes out what destroy must leave.
+func (a *app) fit(ctx context.Context, s specFlags, graph []*resource.Resource) (run specRun, err error) {
 	a.engine.KeepLive = false
-	if s.prune && !s.destroy {
-		j.graph, pruned, err = a.engine.Prune(ctx, a.catalog, j.graph)
+	switch {
+	case s.destroy:
+		if run.graph, run.spared, err = a.engine.Spare(ctx, a.catalog, graph); err != nil && ctx.Err() == nil {
+			a.stderr().Warn(fault.Newf(fault.ClassOf(err), "cannot tell whether other clusters use the spec's identities: %w", err))
+			err = nil
+		}
+		run.doomed = run.graph
+	case s.prune:
+		run.graph, run.doomed, err = a.engine.Prune(ctx, a.catalog, graph)
+	default:
+		run.graph = graph
 	}
-	return ctx, pruned, err
+	return run, err
 }
 
 func (a *app) plan(ctx context.Context, s specFlags) error {
+	if s.destroy && s.prune {
+		return fault.Usagef("destroy does not prune").At(fault.Origin{Flag: "--prune"}).WithHint("give either --destroy or --prune")
+	}
 	j, err := a.loadSpec(ctx, s)
 	if err != nil {
 		return err
 	}
-	if ctx, _, err = a.connectSpec(ctx, s, &j); err != nil {
+	if ctx, err = a.connect(ctx); err != nil {
 		return err
 	}
-	results, err := a.engine.Plan(ctx, j.graph)
-	if err = errors.Join(err, a.summarize("aksrest plan", results, true)); err != nil || !s.exitCode {
+	run, err := a.fit(ctx, s, j.graph)
+	if err != nil {
+		return err
+	}
+	results, err := a.engine.Plan(ctx, run.graph)
+	if err = errors.Join(err, a.summarize("aksrest plan", append(results, run.spared...), true)); err != nil || !s.exitCode {
 		return err
 	}
 	if slices.ContainsFunc(results, func(result converge.Result) bool { return result.Action != converge.Unchanged }) {
-		return fault.Newf(fault.Differs, "changes are pending").WithHint("`aksrest apply` makes them")
+		return fault.Newf(fault.Differs, "changes are pending").WithHint("`%s` makes them", s.command())
 	}
 	return nil
 }
@@ -170,42 +202,70 @@ func (a *app) runSpec(ctx context.Context, s specFlags) error {
 	switch {
 	case err != nil:
 	case a.flags.dryRun:
-		return a.printDryRun(j)
-	case s.destroy:
-		err = a.confirm(ctx, "delete "+listResources(j.graph))
+		return a.rehearseSpec(s, j)
+	case s.destroy && len(j.graph) > 0:
+		err = a.mayAsk("delete " + listResources(j.graph))
 	case s.prune:
 		err = a.mayAsk("delete what the spec no longer names")
 	}
 	if err != nil {
 		return err
 	}
-	ctx, pruned, err := a.connectSpec(ctx, s, &j)
-	if err == nil && len(pruned) > 0 {
-		err = a.confirm(ctx, "delete "+listResources(pruned))
+	if ctx, err = a.connect(ctx); err != nil {
+		return err
+	}
+	run, err := a.fit(ctx, s, j.graph)
+	if err == nil && len(run.doomed) > 0 {
+		err = a.confirm(ctx, "delete "+listResources(run.doomed))
 	}
 	if err != nil {
 		return err
 	}
-	results, err := a.converge(ctx, j.graph)
-	title := "aksrest apply"
-	if s.destroy {
-		title = "aksrest destroy"
-	}
-	return errors.Join(err, a.summarize(title, results, false))
+	results, err := a.converge(ctx, run.graph)
+	return errors.Join(err, a.summarize(s.command(), append(results, run.spared...), false))
 }
 
+// rehearseSpec prints a dry run, and says which deletions only Azure's answers decide.
+func (a *app) rehearseSpec(s specFlags, j job) error {
+	isGroup := func(r *resource.Resource) bool { return r.Goal == resource.ToDiscard }
+	switch {
+	case s.prune:
+		a.stderr().Note("a dry run reads nothing, so it prunes nothing; `aksrest plan --prune` shows what would go")
+	case !slices.ContainsFunc(j.graph, isGroup):
+	case a.settings.output == formatAz:
+		a.stderr().Note("resource groups are left out, since az would delete them with all that they hold")
+		j.graph = resource.Without(j.graph, isGroup)
+	default:
+		a.stderr().Note("a resource group is deleted only if apply created it and it is empty; `aksrest plan --destroy` shows what would go")
+	}
+	return a.printDryRun(j)
+}
+
+// listResources names what a question is about, the costliest to lose first.
 func listResources(resources []*resource.Resource) string {
 	const mostNamed = 20
-	var names []string
-	for _, r := range resources[:min(len(resources), mostNamed)] {
-		if r.Goal == resource.ToDiscard {
+	kinds := []string{resource.Cluster, resource.Nodepool, resource.Fleet, resource.Identity, resource.Group, resource.Member, resource.Grant}
+	resources = slices.Clone(resources)
+	slices.SortStableFunc(resources, func(a, b *resource.Resource) int {
+		return slices.Index(kinds, a.Kind.Name) - slices.Index(kinds, b.Kind.Name)
+	})
+	var names, subscriptions []string
+	for i, r := range resources {
+		if r.Kind.Name != resource.Grant && !slices.Contains(subscriptions, r.ID.Subscription) {
+			subscriptions = append(subscriptions, r.ID.Subscription)
+		}
+		switch {
+		case i == mostNamed:
+			names = append(names, fmt.Sprintf("%d more", len(resources)-mostNamed))
+		case i > mostNamed:
+		case r.Goal == resource.ToDiscard:
 			names = append(names, r.String()+" (if apply created it, and it is empty)")
-		} else {
+		default:
 			names = append(names, r.String())
 		}
 	}
-	if len(resources) > mostNamed {
-		names = append(names, fmt.Sprintf("%d more", len(resources)-mostNamed))
+	if len(subscriptions) > 0 {
+		names = append(names, "in subscription "+strings.Join(subscriptions, " and "))
 	}
 	return strings.Join(names, ", ")
 }

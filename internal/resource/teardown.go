@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +33,39 @@ func Teardown(graph []*Resource) []*Resource {
 	}
 	slices.Reverse(reversed)
 	return reversed
+}
+
+// Without gives a graph less the resources that drop accepts; nothing waits for them any more.
+func Without(graph []*Resource, drop func(*Resource) bool) []*Resource {
+	dropped := map[*Resource]bool{}
+	var rest []*Resource
+	for _, r := range graph {
+		if dropped[r] = drop(r); !dropped[r] {
+			r.Needs = slices.DeleteFunc(r.Needs, func(need *Resource) bool { return dropped[need] })
+			rest = append(rest, r)
+		}
+	}
+	return rest
+}
+
+// IdentityAtStake gives the id of the user-assigned identity that r is, or is a role of; else "".
+func (r *Resource) IdentityAtStake() string {
+	switch {
+	case r.Kind.Name == Identity:
+		return r.Path()
+	case r.grant != nil && r.grant.principal.field == "":
+		return r.grant.principal.source.Path
+	}
+	return ""
+}
+
+// IdentitiesOf gives the ids of the user-assigned identities that a live cluster or fleet runs on.
+func IdentitiesOf(live body.Object) []string {
+	ids := slices.Collect(maps.Keys(body.Get[body.Object](live, "identity.userAssignedIdentities")))
+	if kubelet := body.Get[string](live, kubeletIdentityPath+".resourceId"); kubelet != "" {
+		ids = append(ids, kubelet)
+	}
+	return ids
 }
 
 // Pruned gives the deletion of a live pool or member that no spec entry names.
