@@ -136,7 +136,8 @@ func (r *reader) pairValue(text string) any {
 // looksLikeSeveralPairs spots "perf env=ci", the value that a shell variable
 // holding several tags gives.
 func looksLikeSeveralPairs(value string) bool {
-	words := strings.Split(value, " ")[1:]
+	_, rest, _ := strings.Cut(value, " ")
+	words := strings.Fields(rest)
 	for _, word := range words {
 		key, _, found := strings.Cut(word, "=")
 		if !found || key == "" || !unicode.IsLetter([]rune(key)[0]) {

@@ -85,7 +85,10 @@ func (r *reader) fail(err error) {
 func (d *Decl) scalar(text string) (data any, hint string) {
 	switch d.Type {
 	case Int:
-		return wholeNumber(text, "give a whole number, such as 3")
+		if number, ok := ParseInteger(text); ok {
+			return number, ""
+		}
+		return nil, "give a whole number, such as 3"
 	case Number:
 		if number, ok := ParseNumber(text); ok {
 			return number, ""
@@ -97,7 +100,10 @@ func (d *Decl) scalar(text string) (data any, hint string) {
 		}
 		return nil, "give true or false"
 	case Size:
-		return gigabytes(text)
+		if size, ok := ParseSize(text); ok {
+			return size, ""
+		}
+		return nil, "give gigabytes, such as 128, 128G, 128GB or 128Gi"
 	case Version:
 		return cmp.Or(strings.TrimLeft(text[:1], "vV")+text[1:], text), ""
 	case Location:
@@ -124,21 +130,14 @@ func (d *Decl) enum(text string) (any, string) {
 	return text, ""
 }
 
-func wholeNumber(text, hint string) (any, string) {
-	if number, ok := ParseInteger(text); ok {
-		return number, ""
-	}
-	return nil, hint
-}
-
-func gigabytes(text string) (any, string) {
-	const hint = "give gigabytes, such as 128, 128G, 128GB or 128Gi"
+// ParseSize reads gigabytes, with or without their unit.
+func ParseSize(text string) (json.Number, bool) {
 	digits := strings.TrimRightFunc(text, unicode.IsLetter)
 	switch strings.ToLower(text[len(digits):]) {
 	case "", "g", "gb", "gi", "gib":
-		return wholeNumber(strings.TrimSpace(digits), hint)
+		return ParseInteger(strings.TrimSpace(digits))
 	}
-	return nil, hint
+	return "", false
 }
 
 // ParseInteger reads a decimal whole number of any size; 010 is ten, and 3.0 is three.

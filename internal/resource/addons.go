@@ -16,6 +16,7 @@ func addonKey(name string) string {
 		"ingress-appgw":                   "ingressApplicationGateway",
 		"open-service-mesh":               "openServiceMesh",
 		"confcom":                         "ACCSGXDevicePlugin",
+		"virtual-node":                    "aciConnectorLinux",
 		"gitops":                          "gitops",
 		"http_application_routing":        "httpApplicationRouting",
 	}[name]
@@ -35,6 +36,7 @@ func addonSettings() []addonSetting {
 		{"appgw-subnet-cidr", "ingress-appgw", "subnetCIDR", ""},
 		{"appgw-subnet-id", "ingress-appgw", "subnetId", ""},
 		{"appgw-watch-namespace", "ingress-appgw", "watchNamespace", ""},
+		{"aci-subnet-name", "virtual-node", "SubnetName", ""},
 		{"enable-sgxquotehelper", "confcom", "ACCSGXQuoteHelperEnabled", "false"},
 	}
 }

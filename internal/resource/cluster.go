@@ -87,6 +87,9 @@ func deriveReferences(d *draft, name, from string) {
 func deriveServicePrincipal(d *draft) {
 	switch {
 	case !d.values.On("service-principal"):
+		if d.values["enable-managed-identity"].Data == false && !d.values.On("assign-identity") {
+			d.findings.Notef("without a service principal, the cluster has a managed identity all the same")
+		}
 	case d.values.Stated("identity-type"):
 		d.refusef("service-principal", "give only one of the two", "a cluster has a service principal or a managed identity, not both")
 	default:

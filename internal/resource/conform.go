@@ -40,6 +40,9 @@ func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
 	if field != nil && field.Type == schema.Any {
 		field = nil
 	}
+	if field != nil && field.Type == schema.Integer {
+		tree = asInteger(tree, field)
+	}
 	if field != nil && !fits(tree, field.Type) {
 		c.wrongType(tree, field, path)
 		field = nil
@@ -53,6 +56,21 @@ func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
 		}
 	case string:
 		c.checkEnum(value, field, path)
+	}
+	return tree
+}
+
+// asInteger respells what can only mean a whole number: 64.0, or a disk size with its unit.
+func asInteger(tree any, field *schema.Field) any {
+	switch value := tree.(type) {
+	case json.Number:
+		if whole, ok := param.ParseInteger(string(value)); ok {
+			return whole
+		}
+	case string:
+		if size, ok := param.ParseSize(value); ok && field.Name == "osDiskSizeGB" && strings.ContainsAny(value, "gG") {
+			return size
+		}
 	}
 	return tree
 }

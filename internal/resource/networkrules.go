@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-const defaultServiceRange = "10.0.0.0/16"
+const (
+	defaultServiceRange = "10.0.0.0/16"
+	defaultPodRange     = "10.244.0.0/16"
+)
 
 func checkNetwork(cluster view) {
 	v := cluster.sub("networkProfile")
@@ -96,7 +99,11 @@ func checkRanges(cluster, v view) {
 			v.warnf(pod.key, "give a --service-cidr that lies apart", "pod range %s overlaps AKS's default service range, %s", pod.Prefix, defaultServiceRange)
 		}
 	}
+	hasDefaultPods := v.creating && v.lacks("podCidr") && v.lacks("podCidrs") && (v.has("networkPluginMode") || !v.is("networkPlugin", "azure", "none"))
 	for _, service := range services {
+		if hasDefaultPods && service.Overlaps(netip.MustParsePrefix(defaultPodRange)) {
+			v.warnf(service.key, "give a --pod-cidr that lies apart", "service range %s overlaps AKS's default pod range, %s", service.Prefix, defaultPodRange)
+		}
 		for _, pod := range pods {
 			if pod.Overlaps(service.Prefix) {
 				v.refusef(pod.key, "choose ranges that lie apart", "pod range %s overlaps service range %s", pod.Prefix, service.Prefix)
@@ -137,6 +144,9 @@ func checkDNSAddress(v view, services []addressRange) {
 	case err != nil:
 		v.refusef("dnsServiceIP", "give one such as 10.0.0.10", "DNS service address %q is not an IP address", text)
 	case len(services) == 0:
+		if v.creating && v.lacks("serviceCidr") && v.lacks("serviceCidrs") && !netip.MustParsePrefix(defaultServiceRange).Contains(address) {
+			v.warnf("dnsServiceIP", "give a --service-cidr that holds it", "DNS service address %s is outside AKS's default service range, %s", text, defaultServiceRange)
+		}
 	case at < 0:
 		v.refusef("dnsServiceIP", "give an address inside it, such as its tenth", "DNS service address %s is outside the service range %s", text, services[0].Prefix)
 	case address.Compare(services[at].Masked().Addr().Next()) <= 0:

@@ -72,26 +72,20 @@ func derivePool(d *draft) {
 			delete(values, name)
 		}
 	}
-	deriveAutoscaler(d)
+	checkAutoscalerUpdate(d)
 	deriveVirtualMachines(d)
 }
 
-func deriveAutoscaler(d *draft) {
+func checkAutoscalerUpdate(d *draft) {
 	values := d.values
-	if values.On("update-cluster-autoscaler") {
-		if values.Stated("enable-cluster-autoscaler") {
-			d.refusef("update-cluster-autoscaler", "give only one of them", "the autoscaler cannot be updated and also turned on or off")
-		}
-		if !values.On("min-count") && !values.On("max-count") {
-			d.refusef("update-cluster-autoscaler", "give --min-count and --max-count", "there are no new bounds for the autoscaler")
-		}
+	if !values.On("update-cluster-autoscaler") {
+		return
 	}
-	if values["enable-cluster-autoscaler"].Data == false {
-		for _, bound := range []string{"min-count", "max-count"} {
-			if !values.Stated(bound) {
-				values.Derive(bound, nil, "enable-cluster-autoscaler")
-			}
-		}
+	if values.Stated("enable-cluster-autoscaler") {
+		d.refusef("update-cluster-autoscaler", "give only one of them", "the autoscaler cannot be updated and also turned on or off")
+	}
+	if !values.On("min-count") && !values.On("max-count") {
+		d.refusef("update-cluster-autoscaler", "give --min-count and --max-count", "there are no new bounds for the autoscaler")
 	}
 }
 
@@ -108,10 +102,16 @@ func settlePool(d *draft, name string, pool, intent body.Object) {
 			}
 		}
 	}
+	// The bounds go when the autoscaler does.
+	for _, bound := range []string{"minCount", "maxCount"} {
+		if intent["enableAutoScaling"] == false && intent[bound] == nil {
+			intent[bound] = nil
+		}
+	}
 	if d.updating() {
 		return
 	}
-	if !strings.EqualFold(body.Get[string](pool, "scaleSetPriority"), "Spot") {
+	if oneOf(body.Text(pool["scaleSetPriority"]), "", "Regular") {
 		for _, key := range []string{"scaleSetEvictionPolicy", "spotMaxPrice"} {
 			if pool[key] != nil {
 				d.findings.Notef("node pool %s is not Spot, so its eviction policy and price are dropped", name)

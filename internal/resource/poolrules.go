@@ -98,6 +98,8 @@ func checkModeAndOS(v view) {
 	sku := v.text("osSKU")
 	windowsImage := strings.HasPrefix(strings.ToLower(sku), "windows")
 	switch windows := v.is("osType", "Windows"); {
+	case windowsImage && !windows && v.is("mode", "System"):
+		v.refusef("osSKU", "add Windows nodes as a User pool", "a System pool cannot run %s", sku)
 	case windowsImage && !windows && (v.has("osType") || !v.partial):
 		v.refusef("osSKU", "add --os-type Windows", "OS SKU %s needs OS type Windows", sku)
 	case windows && sku != "" && !windowsImage:

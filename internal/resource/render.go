@@ -81,7 +81,11 @@ func (d *draft) checkNeeds() {
 				continue
 			}
 			origin := d.values[decl.Name].Origin
-			d.breaksRule(fault.Usagef("%s needs %s", param.Spell(decl.Name, origin), param.Spell(need, origin)).At(origin).WithHint("give both, or neither"))
+			subject := decl.Name
+			if origin.File == "" {
+				subject = "it" // the origin names the flag
+			}
+			d.breaksRule(fault.Usagef("%s needs %s", subject, param.Spell(need, origin)).At(origin).WithHint("give both, or neither"))
 		}
 	}
 }

@@ -8,6 +8,9 @@ import (
 
 	"aksrest/internal/acceptance/rig"
 	"aksrest/internal/body"
+	"aksrest/internal/emulator"
+	"aksrest/internal/schema/bicep"
+	"aksrest/internal/testenv"
 )
 
 // definition is one line of the corpus: an az command line and values of the body that it gives.
@@ -78,5 +81,34 @@ func TestTelescopeDefinitions(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTelescopeBodiesFitAzuresSchemas(t *testing.T) {
+	r, schemas := rig.New(t, emulator.Options{}), map[string]*bicep.Type{}
+	for _, d := range definitions(t) {
+		for _, request := range decode[[]any](t, r.Must(d.command+" --dry-run", d.args...).Stdout) {
+			url := body.Text(lookup(t, request, "url"))
+			if strings.Contains(url, "/roleAssignments/") {
+				continue
+			}
+			_, version, _ := strings.Cut(url, "api-version=")
+			resourceType := "Microsoft.ContainerService/managedClusters"
+			if strings.Contains(url, "/agentPools/") {
+				resourceType += "/agentPools"
+			}
+			if schemas[resourceType+version] == nil {
+				schema, err := bicep.Load(testenv.Shared(t, "schemas/aks-"+version+".json"), resourceType)
+				if err != nil {
+					t.Fatal(err)
+				}
+				schemas[resourceType+version] = schema
+			}
+			for _, problem := range schemas[resourceType+version].Check(lookup(t, request, "body").(body.Object)) {
+				if !strings.Contains(problem, "AzureLinuxOSGuard") { // Azure takes it, though its schema lacks it
+					t.Errorf("%s at %s: %s", d.source, version, problem)
+				}
+			}
+		}
 	}
 }
