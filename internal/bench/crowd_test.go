@@ -1,0 +1,90 @@
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"aksrest/internal/acceptance/rig"
+)
+
+// run is how long some commands took on the fake clock, and what they sent.
+type run struct {
+	took time.Duration
+	traffic
+}
+
+// measureCrowd starts so many commands at one moment. Each has its own client and pacer, as a process has.
+func measureCrowd(t *testing.T, processes int, takes durations, command func(i int) string) (measured run) {
+	synctest.Test(t, func(t *testing.T) {
+		var requests counter
+		r := rig.New(t, takes.azure(&requests))
+		r.Must("group create -n studio -l westus2")
+		requests.take()
+		start := time.Now()
+		var running sync.WaitGroup
+		for i := range processes {
+			line := command(i)
+			running.Go(func() {
+				if outcome := r.Run(t.Context(), strings.Fields(line)...); outcome.Exit != 0 {
+					t.Errorf("%s exited %d\n%s", line, outcome.Exit, outcome.Stderr)
+				}
+			})
+		}
+		running.Wait()
+		lastEnd(t, r.Emulator)
+		measured = run{time.Since(start), requests.take()}
+	})
+	return measured
+}
+
+func createOwnCluster(i int) string { return fmt.Sprintf("cluster create -g studio -n west-%d", i) }
+
+func TestTwentyProcessesAreNotThrottled(t *testing.T) {
+	applyOwnSpec := func(i int) string { return "apply -f " + estate{1, 3, false}.spec(t, fmt.Sprint("studio", i)) }
+	for _, tc := range []struct {
+		name    string
+		takes   durations
+		command func(int) string
+		writes  int
+	}{
+		{"a cluster each", medians(), createOwnCluster, 20},
+		{"a quick cluster each", uniform(5 * time.Second), createOwnCluster, 20},
+		{"a cluster with pools each", medians(), applyOwnSpec, 80},
+		{"a quick cluster with pools each", uniform(7 * time.Second), applyOwnSpec, 80},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if got := measureCrowd(t, 20, tc.takes, tc.command); got.throttled > 0 || got.writes != tc.writes {
+				t.Errorf("got %+v, want %d writes and no 429", got, tc.writes)
+			}
+		})
+	}
+}
+
+func TestApplyKeepsUpWithTheIdeal(t *testing.T) {
+	for _, tc := range []struct {
+		estate estate
+		takes  durations
+		most   float64
+	}{
+		{estate{10, 2, false}, uniform(5 * time.Second), 1.2},
+		{estate{10, 3, false}, uniform(5 * time.Second), 1.2},
+		{estate{3, 3, true}, uniform(5 * time.Second), 1.2},
+		{estate{30, 3, true}, uniform(5 * time.Second), 1.2},
+		{estate{60, 3, false}, uniform(5 * time.Second), 1.2},
+		{estate{120, 3, true}, uniform(20 * time.Second), 1.1},
+		{estate{20, 5, true}, medians(), 1.01},
+	} {
+		t.Run(fmt.Sprint(tc.estate, " at ", tc.takes.cluster), func(t *testing.T) {
+			got := measureCrowd(t, 1, tc.takes, func(int) string { return "apply -f " + tc.estate.spec(t, "farm") })
+			ideal := tc.estate.ideal(tc.takes)
+			t.Logf("took %v, the ideal %v; %+v", got.took, ideal, got.traffic)
+			if got.took < ideal || got.took.Seconds() > tc.most*ideal.Seconds() || got.throttled > 0 || got.writes != tc.estate.writes() {
+				t.Errorf("want at most %g times the ideal, %d writes and no 429", tc.most, tc.estate.writes())
+			}
+		})
+	}
+}

@@ -1,0 +1,183 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+)
+
+const mostMebibytes = 300
+
+// TestTargets measures every target, prints the table, and fails on a miss.
+func TestTargets(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("peak memory is read as Linux reports it")
+	}
+	b := &bench{programs: buildPrograms(t)}
+	for _, row := range []struct {
+		name    string
+		measure func(*testing.T)
+	}{
+		{"no-wait", b.createWithoutWaiting},
+		{"dry-run", b.createDryRun},
+		{"lateness", b.lateness},
+		{"lateness-beside-az", b.latenessBesideAz},
+		{"ten-clusters", b.tenClusters},
+		{"thousand-clusters", b.thousandClusters},
+		{"twenty-processes", b.twentyProcesses},
+		{"spec-dry-run", b.specDryRun},
+		{"size", b.size},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			before := len(b.rows)
+			defer func() {
+				if len(b.rows) == before {
+					b.add(row.name, "", "not measured: see above", "")
+				}
+			}()
+			row.measure(t)
+		})
+	}
+	fmt.Printf("\n%v\n\nOn %s.\n\n", &b.table, machine())
+}
+
+type bench struct {
+	programs
+	table
+}
+
+func ratio[T time.Duration | int](a, b T) float64 { return float64(a) / float64(b) }
+
+func (b *bench) createWithoutWaiting(t *testing.T) {
+	const rounds, create = 11, "create -g studio -l westus2 --no-wait -n "
+	l := serve(t, medians())
+	b.measure(t, command(l.env, b.aksrest, "group create -n studio -l westus2"))
+	aksrest := func(name string, env []string) func(int) *exec.Cmd {
+		return func(round int) *exec.Cmd { return command(env, b.aksrest, fmt.Sprint("cluster ", create, name, round)) }
+	}
+	// Of two settings of a variable the later wins, and an empty one is none.
+	withSystemTrust := append(slices.Clone(l.env), "SSL_CERT_DIR=")
+	withAzLogin := slices.Concat(l.az.Env, l.env, []string{"AKSREST_ACCESS_TOKEN=", "AZURE_TOKEN_CREDENTIALS=AzureCLICredential"})
+	l.requests.take()
+	used := b.alternate(t, rounds,
+		func(round int) *exec.Cmd {
+			return l.azCommand(fmt.Sprint("aks ", create, "az", round, " --no-ssh-key"))
+		},
+		aksrest("token", l.env), aksrest("system", withSystemTrust), aksrest("login", withAzLogin))
+	if got, want := l.requests.take().writes, len(used)*(rounds+1); got != want {
+		t.Fatalf("%d clusters were written, want %d", got, want)
+	}
+	az := used[0]
+	beside := func(ours usage) string {
+		return fmt.Sprintf("%v: az takes %.1f times the CPU and %.1f times the memory", ours, ratio(az.CPU, ours.CPU), ratio(az.PeakKiB, ours.PeakKiB))
+	}
+	b.check(t, "`cluster create --no-wait`, token at hand", "1/30 of az's CPU time, 1/3 of its memory",
+		30*used[1].CPU <= az.CPU && 3*used[1].PeakKiB <= az.PeakKiB, fmt.Sprintf("%s (%v)", beside(used[1]), az))
+	b.add("the same, with the system's certificates", "", beside(used[2]), "")
+	b.add("the same, with an `az login`, az's own use included", "", beside(used[3]), "")
+}
+
+func (b *bench) createDryRun(t *testing.T) {
+	env := offlineEnv(t)
+	used := b.alternate(t, 301,
+		func(int) *exec.Cmd {
+			return command(env, b.aksrest, "cluster create -g studio -n west -l westus2 --dry-run")
+		},
+		func(int) *exec.Cmd { return command(env, b.empty, "") })
+	times := ratio(used[0].CPU, used[1].CPU)
+	b.check(t, "`cluster create --dry-run`", "twice the CPU time of an empty program",
+		times <= 2, fmt.Sprintf("%v: %.2f times the empty program (%v)", used[0], times, used[1]))
+}
+
+func (b *bench) lateness(t *testing.T) {
+	l := measureLateness(t, slices.Concat(spread(30, true), spread(14, false)))
+	b.check(t, "from an operation's end to exit, 2 s to 20 min (fake clock)", "mean 1 s, worst 3 s, 3 more status reads than az", l.isOnTarget(),
+		fmt.Sprintf("mean %.2f s, worst %.2f s, at most %d more status reads, in %d commands", l.mean().Seconds(), l.worst.Seconds(), l.extraReads, l.runs))
+}
+
+// latenessBesideAz also holds azStatusReads against the real az.
+func (b *bench) latenessBesideAz(t *testing.T) {
+	const takes, create = 35 * time.Second, "create -g studio -l westus2 -n "
+	l := serve(t, uniform(takes))
+	b.measure(t, command(l.env, b.aksrest, "group create -n studio -l westus2"))
+	follow := func(cmd *exec.Cmd) (late time.Duration, statusReads int) {
+		b.measure(t, cmd)
+		return time.Since(lastEnd(t, l.Emulator)), l.requests.take().statusReads
+	}
+	late, reads := follow(command(l.env, b.aksrest, "cluster "+create+"ours"))
+	azLate, azReads := follow(l.azCommand("aks " + create + "az --no-ssh-key"))
+	if azReads != azStatusReads(takes) {
+		t.Errorf("az read the status %d times, but the fake-clock cases take it to read %d times", azReads, azStatusReads(takes))
+	}
+	b.check(t, "the same, one operation of 35 s on the real clock", "3 s, 3 more status reads than az", late <= mostLateness && reads <= azReads+mostExtraReads,
+		fmt.Sprintf("%.2f s and %d status reads; az %.1f s and %d", late.Seconds(), reads, azLate.Seconds(), azReads))
+}
+
+func (b *bench) tenClusters(t *testing.T) {
+	ten, takes := estate{clusters: 10, pools: 2}, uniform(5*time.Second)
+	l := serve(t, takes)
+	ours := b.measure(t, command(l.env, b.aksrest, "apply -f "+ten.spec(t, "studio")))
+	lastEnd(t, l.Emulator)
+	if got := l.requests.take().writes; got != ten.writes() {
+		t.Errorf("got %d writes, want %d", got, ten.writes())
+	}
+	b.measure(t, l.azCommand("aks list")) // builds az's command index
+	start := time.Now()
+	var scripts sync.WaitGroup
+	for i := range ten.clusters {
+		scripts.Go(func() {
+			b.measure(t, l.azCommand(fmt.Sprint("aks create -g studio -l westus2 --no-ssh-key -n az", i)))
+			b.measure(t, l.azCommand(fmt.Sprint("aks nodepool add -g studio -n work --cluster-name az", i)))
+		})
+	}
+	scripts.Wait()
+	az, ideal := time.Since(start), ten.ideal(takes)
+	b.check(t, "10 clusters with 2 pools each, 5 s an operation", "1.2 times the ideal", ratio(ours.Wall, ideal) <= 1.2,
+		fmt.Sprintf("%.1f s: %.2f times the ideal %.0f s; az %.1f s, %.1f times", ours.Wall.Seconds(), ratio(ours.Wall, ideal), ideal.Seconds(), az.Seconds(), ratio(az, ideal)))
+}
+
+func (b *bench) thousandClusters(t *testing.T) {
+	thousand := estate{clusters: 1000, pools: 5, fleet: true}
+	got, used := b.measureApart(t, medians(), "apply -f "+thousand.spec(t, "studio"))
+	if got.writes != thousand.writes() {
+		t.Errorf("got %d writes, want %d", got.writes, thousand.writes())
+	}
+	t.Logf("%+v", got.traffic)
+	ideal := thousand.ideal(medians())
+	b.check(t, "1,000 clusters with 5 pools each and a fleet (fake clock)", "1.1 times the ideal, no 429, 300 MiB",
+		ratio(got.took, ideal) <= 1.1 && got.throttled == 0 && used.mebibytes() <= mostMebibytes,
+		fmt.Sprintf("%.0f s: %.3f times the ideal %.0f s; %d of 429; CPU %v", got.took.Seconds(), ratio(got.took, ideal), ideal.Seconds(), got.throttled, used))
+}
+
+func (b *bench) twentyProcesses(t *testing.T) {
+	got := measureCrowd(t, 20, medians(), createOwnCluster)
+	b.check(t, "20 processes in one subscription, a cluster each (fake clock)", "no 429", got.throttled == 0,
+		fmt.Sprintf("%d of 429 in %d requests", got.throttled, got.reads+got.statusReads+got.writes))
+}
+
+func (b *bench) specDryRun(t *testing.T) {
+	dryRun := func(clusters int) func(int) *exec.Cmd {
+		env, spec := offlineEnv(t), estate{clusters: clusters, pools: 10}.spec(t, "studio")
+		return func(int) *exec.Cmd { return command(env, b.aksrest, "apply --dry-run -f "+spec) }
+	}
+	used := b.alternate(t, 9, dryRun(100), dryRun(1000))
+	cpu, wall, memory := ratio(used[1].CPU, used[0].CPU), ratio(used[1].Wall, used[0].Wall), ratio(used[1].PeakKiB, used[0].PeakKiB)
+	b.check(t, "`apply --dry-run` of 100 and of 1,000 clusters with 10 pools each", "at most 10 times the time and memory; 300 MiB",
+		cpu <= 10 && wall <= 10 && memory <= 10 && used[1].mebibytes() < mostMebibytes,
+		fmt.Sprintf("%v and %v: %.1f times the CPU, %.1f times the elapsed time, %.1f times the memory", used[0], used[1], cpu, wall, memory))
+}
+
+func (b *bench) size(t *testing.T) {
+	binary, err := os.Stat(b.aksrest)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.check(t, "release binary", "16 MiB", binary.Size() <= 16<<20, fmt.Sprintf("%.1f MiB", float64(binary.Size())/(1<<20)))
+}
