@@ -66,6 +66,9 @@ func (a *app) newArcConnect() *cobra.Command {
 
 func (a *app) checkConnectFlags(f arcFlags) error {
 	switch {
+	case a.flags.report != "" && filepath.Clean(f.valuesFile) == filepath.Clean(a.flags.report):
+		a.flags.report = "" // even a failed run writes its report
+		return fault.Usagef("--report would write over the private key in --values-out").WithHint("name two files")
 	case a.flags.noWait:
 		return fault.Usagef("the agents' values come after Azure has made the resource, and would be lost").At(fault.Origin{Flag: "--no-wait"}).
 			WithHint("leave --no-wait out; --no-install --values-out FILE does not wait for the agents")
@@ -73,9 +76,6 @@ func (a *app) checkConnectFlags(f arcFlags) error {
 		return fault.Usagef("--no-install needs --values-out, or the private key would be lost").WithHint("give --values-out FILE")
 	case !f.resourceOnly && f.valuesFile != "":
 		return fault.Usagef("--values-out needs --no-install").WithHint("give both, or neither: an installation keeps the key in the cluster")
-	case f.resourceOnly && filepath.Clean(f.valuesFile) == filepath.Clean(a.flags.report):
-		a.flags.report = "" // even a failed run writes its report
-		return fault.Usagef("--report would write over the private key in --values-out").WithHint("name two files")
 	case !f.resourceOnly && !a.flags.dryRun && a.sparesKubeconfig(f):
 		return fault.Usagef("the emulator leaves your kubeconfig alone, so there is no cluster to install in").
 			WithHint("give --kubeconfig FILE, or %s", arc.WithoutInstalling)

@@ -90,6 +90,9 @@ func (a *app) check(j job) (job, error) {
 		j.findings.Add(converge.CheckNoWait(j.graph))
 	}
 	err := j.findings.Err(a.flags.strict)
+	if a.flags.strict && len(j.findings.Warnings) > 0 {
+		a.stderr().Note("under --strict, a warning is an error")
+	}
 	if err != nil && !a.flags.strict {
 		for _, warning := range j.findings.Warnings {
 			a.stderr().Warn(warning)

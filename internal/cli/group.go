@@ -13,6 +13,7 @@ func (a *app) newGroup() *cobra.Command {
 		a.newAction(kind, resource.ToDelete, verb{
 			use: "delete", short: "Delete a resource group and all in it; succeeds if it is already gone", examples: []string{"group delete -n studio --yes"},
 		}),
+		a.newWait(kind, "group wait -n studio --deleted"),
 		a.newShow(kind, "group show -n studio"),
 		a.newList(kind, verb{use: "list", short: "List the subscription's resource groups", examples: []string{"group list --tag owner=render -o table"}}),
 	)

@@ -63,6 +63,7 @@ func (a *app) newPlan() *cobra.Command {
 		flags: func(cmd *cobra.Command) {
 			a.addSpecFlags(cmd, &s)
 			inGroup(cmd, "Running", func(flags *pflag.FlagSet) {
+				a.addDryRunFlag(flags)
 				flags.BoolVar(&s.exitCode, "exit-code", false, "Exit 6 if changes are pending")
 				flags.BoolVar(&s.destroy, "destroy", false, "Show what destroy would delete")
 			})
@@ -176,9 +177,15 @@ func (a *app) plan(ctx context.Context, s specFlags) error {
 	if s.destroy && s.prune {
 		return fault.Usagef("destroy does not prune").At(fault.Origin{Flag: "--prune"}).WithHint("give either --destroy or --prune")
 	}
+	if s.exitCode && a.flags.dryRun {
+		return fault.Usagef("a dry run reads nothing, so it cannot find drift").At(fault.Origin{Flag: "--exit-code"}).WithHint("leave --dry-run out")
+	}
 	j, err := a.loadSpec(ctx, s)
 	if err != nil {
 		return err
+	}
+	if a.flags.dryRun {
+		return a.rehearseSpec(s, j)
 	}
 	if ctx, err = a.connect(ctx); err != nil {
 		return err
@@ -229,6 +236,8 @@ func (a *app) runSpec(ctx context.Context, s specFlags) error {
 func (a *app) rehearseSpec(s specFlags, j job) error {
 	isGroup := func(r *resource.Resource) bool { return r.Goal == resource.ToDiscard }
 	switch {
+	case a.settings.output == formatMermaid:
+		return output.WriteMermaid(a.Out, sketch(j.graph))
 	case s.prune:
 		a.stderr().Note("a dry run reads nothing, so it prunes nothing; `aksrest plan --prune` shows what would go")
 	case !slices.ContainsFunc(j.graph, isGroup):
@@ -239,6 +248,24 @@ func (a *app) rehearseSpec(s specFlags, j job) error {
 		a.stderr().Note("a resource group is deleted only if apply created it and it is empty; `aksrest plan --destroy` shows what would go")
 	}
 	return a.printDryRun(j)
+}
+
+// sketch gives a graph's plan as a dry run sees it, with every write still to be made.
+func sketch(graph []*resource.Resource) []converge.Result {
+	results, places := make([]converge.Result, len(graph)), map[*resource.Resource]int{}
+	for i, r := range graph {
+		places[r] = i
+		results[i] = converge.Result{Subject: converge.Subject{Index: i, ID: r.Path(), Kind: r.Kind.Name, Name: r.Label()}, Action: converge.Create}
+		if r.Goal.Deletes() {
+			results[i].Action = converge.Delete
+		} else if r.Goal == resource.ToExist {
+			results[i].Action = converge.Unchanged
+		}
+		for _, need := range r.Needs {
+			results[i].Needs = append(results[i].Needs, places[need])
+		}
+	}
+	return results
 }
 
 // listResources names what a question is about, the costliest to lose first.

@@ -132,6 +132,9 @@ func (a *app) update(ctx context.Context, kind string, more func(*resource.Build
 	if err != nil {
 		return err
 	}
+	if a.flags.noWait && !a.flags.dryRun && j.named.Goal == resource.ToExist {
+		j.named = j.graph[len(j.graph)-1] // Azure's first answer is about what is written
+	}
 	return a.send(ctx, j)
 }
 

@@ -29,6 +29,8 @@ func probe(path string) error {
 	switch {
 	case path == "":
 		return errors.New("the name is empty")
+	case path == "-":
+		return errors.New("stdout is for the result; to have the report there too, name /dev/stdout")
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case err == nil && info.IsDir():

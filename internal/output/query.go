@@ -149,7 +149,7 @@ func (q *query) search(tree any) (result any, err error) {
 		return err
 	})
 	if err != nil {
-		return nil, fault.Newf(fault.Failed, "it does not fit the result: %w", err).
+		return nil, fault.Newf(fault.Failed, "it does not fit the result: %s", strings.ReplaceAll(err.Error(), "[]functions.JpType", "")).
 			At(q.origin).
 			WithHint("leave out --query to see the result's shape")
 	}

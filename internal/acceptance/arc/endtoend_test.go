@@ -52,6 +52,7 @@ func TestEndToEnd(t *testing.T) {
 				{"force takes them over", s.takesOverByForce},
 				{"disconnect", s.disconnects},
 				{"a resource that has connected is replaced only by force", s.replacesByForce},
+				{"a release that has only ever failed", s.mendsFailedInstallation},
 				{"agents that outlived their resource", s.removesOrphanedAgents},
 				{"the printed helm command works", s.handsOver},
 				{"agents that another tool looks after", s.leavesUnreleasedAgents},
@@ -217,7 +218,13 @@ func (s *site) replacesByForce(t *testing.T) {
 	end := s.run(t, 6, connectEdge)
 	end.wantUntouched(t)
 	wantText(t, end.stderr, "has connected before")
-	wantEqual(t, "writes", s.connect(t, connectEdge+" --force").writes, "DELETE PUT")
+	const invalid = `{apiVersion: v1, kind: ConfigMap, metadata: {name: Not_Valid, namespace: azure-arc}}`
+	wantEqual(t, "writes", s.run(t, 1, connectEdge+" --force --chart", chartWith(t, invalid)).writes, "DELETE PUT")
+	wantEqual(t, "release", s.release(t), "failed")
+}
+
+func (s *site) mendsFailedInstallation(t *testing.T) {
+	wantEqual(t, "writes", s.connect(t, connectEdge).writes, "")
 }
 
 func (s *site) removesOrphanedAgents(t *testing.T) {

@@ -105,10 +105,23 @@ func TestPlanShowsOldAndNew(t *testing.T) {
 	})
 }
 
+func TestPlanRefusesFlagsThatContradict(t *testing.T) {
+	inWorld(t, emulator.Options{}, func(w world) {
+		spec := w.spec(wholeFleet)
+		w.says(w.Exits(2, "plan --destroy --prune", spec).Stderr, "either")
+		w.says(w.Exits(2, "plan --dry-run --exit-code", spec).Stderr, "drift")
+	})
+}
+
 func TestPlanDrawsTheGraph(t *testing.T) {
 	inWorld(t, emulator.Options{}, func(w world) {
-		w.says(w.Must("plan -o mermaid", w.spec(withPool("{name: work}"))).Stdout,
-			"flowchart", `r0["group rg`, `r1["cluster west`, `r3["nodepool west/work`, "r0 --> r1", "r1 --> r3")
+		spec := w.spec(withPool("{name: work}"))
+		drawn := w.Must("plan -o mermaid", spec).Stdout
+		w.says(drawn, "flowchart", `r0["group rg`, `r1["cluster west`, `r3["nodepool west/work`, "r0 --> r1", "r1 --> r3")
+
+		offline := w.Must("plan -o mermaid --dry-run", spec)
+		w.equal("the offline drawing", offline.Stdout, drawn)
+		w.equal("requests", len(offline.Exchanges), 0)
 	})
 }
 
