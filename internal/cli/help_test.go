@@ -70,7 +70,8 @@ func TestHelpLeadsWithExamplesAndExplainsEveryFlag(t *testing.T) {
 			t.Errorf("the help of %s exits %d, or does not lead with examples:\n%s", cmd.CommandPath(), exit, help)
 		}
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(help, "--"+flag.Name) || !flag.Hidden && flag.Usage == "" {
+			refused := cmd.CommandPath() == "aksrest arc connect" && flag.Name == "no-wait"
+			if strings.Contains(help, "--"+flag.Name) == refused || !flag.Hidden && flag.Usage == "" {
 				t.Errorf("the help of %s does not explain --%s", cmd.CommandPath(), flag.Name)
 			}
 		})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aksrest/internal/arm"
@@ -41,6 +42,8 @@ type Engine struct {
 	mirror  *mirror
 	watcher *watcher
 	emitMu  sync.Mutex
+	// readingsTell is set once a resource has shown an operation's end before its status was asked for it.
+	readingsTell atomic.Bool
 }
 
 // New makes an engine. It starts nothing.
@@ -97,7 +100,7 @@ func (e *Engine) refuseEarly(ctx context.Context, graph []*resource.Resource) ([
 	var errs []error
 	for i, result := range results {
 		if _, hopeless := errors.AsType[*conflict](result.Err); hopeless {
-			errs = append(errs, result.Err)
+			errs, results[i].Action = append(errs, result.Err), Failed
 		} else {
 			results[i] = Result{Subject: result.Subject, Action: Skipped, Reason: "nothing was written", Needs: result.Needs}
 		}

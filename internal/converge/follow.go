@@ -45,6 +45,7 @@ type follower struct {
 	blind      bool // the resource cannot be watched
 	toldBusy   bool // by the write's answer
 	seenBusy   bool // in a reading, which shows that readings keep up with the write
+	outlasted  bool // it was seen busy after the last status read
 	settled    bool // the resource looks as it would at the end
 	doubted    bool // the status has said since that the operation still runs
 }
@@ -147,7 +148,7 @@ func (f *follower) see(read reading) (done bool, _ error) {
 		state = "absent"
 	}
 	busy := f.live != nil && resource.IsBusy(state)
-	f.seenBusy, f.doubted, f.settled = f.seenBusy || busy, f.doubted && !busy, !busy
+	f.seenBusy, f.outlasted, f.doubted, f.settled = f.seenBusy || busy, f.outlasted || busy, f.doubted && !busy, !busy
 	// Another operation can follow ours so closely that the resource never looks idle.
 	if changed := state != f.state; (changed && (f.settled || resource.IsBusy(f.state)) || f.settled && f.eagerPause == 0) && f.failingSince.IsZero() {
 		f.nextStatus = time.Now()
@@ -234,10 +235,13 @@ func (f *follower) poll(ctx context.Context) (done bool, _ error) {
 	switch short := errors.Is(err, arm.ErrShort); {
 	case err == nil:
 		f.status, f.misses, f.pause, f.failingSince = status, 0, arm.Backoff{}, time.Time{}
+		if status.Done && f.settled && f.outlasted {
+			f.job.readingsTell.Store(true)
+		}
 		if status.Done {
 			return true, status.Err
 		}
-		f.doubted = f.settled
+		f.doubted, f.outlasted = f.settled, false
 		f.job.report(Status, status.Text)
 	case short && urgency == arm.Useful, failure.Status == http.StatusTooManyRequests && certain:
 		return true, nil
@@ -278,7 +282,8 @@ func (f *follower) missStatus(ctx context.Context, err error) (done bool, _ erro
 }
 
 // schedule plans the next status read: when Azure says, or often while the status
-// alone can tell, or else three early ones and then one each 30 s, as az does.
+// alone can tell, or else one each 30 s, as az does. Three early ones serve
+// until the endpoint has proved that its resources show an end by themselves.
 func (f *follower) schedule() {
 	const routine = 30 * time.Second
 	age := time.Since(f.start)
@@ -293,7 +298,7 @@ func (f *follower) schedule() {
 	default:
 		next := age.Truncate(routine) + routine
 		for _, early := range []time.Duration{6 * time.Second, 1500 * time.Millisecond, 300 * time.Millisecond} {
-			if age < early {
+			if age < early && !f.job.readingsTell.Load() {
 				next = early
 			}
 		}
