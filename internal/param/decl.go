@@ -2,12 +2,7 @@
 // A flag and a spec key are the same parameter, read by the same code.
 package param
 
-import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Type is a parameter's value syntax.
 type Type string
@@ -49,44 +44,44 @@ const (
 	Update Stage = "update"
 )
 
-// Decl declares one parameter.
+// Decl declares one parameter. In a file, its keys are these names in lower camel case.
 type Decl struct {
-	Name    string   `json:"name"`
-	Aliases []string `json:"aliases"`
-	Short   string   `json:"short"`
-	Type    Type     `json:"type"`
+	Name    string
+	Aliases []string
+	Short   string
+	Type    Type
 	// Off names a second switch that sets this one to false.
-	Off string `json:"off"`
+	Off string
 	// OffShort is the one-letter form of Off.
-	OffShort string `json:"offShort"`
+	OffShort string
 	// Values are the known spellings of an enum. Others pass, since Azure adds new ones.
-	Values []string `json:"values"`
+	Values []string
 	// Closed refuses a value outside Values.
-	Closed bool `json:"closed"`
+	Closed bool
 	// Default goes into the create body, and never into the intent.
-	Default string `json:"default"`
-	Help    string `json:"help"`
-	Group   string `json:"group"`
-	Only    Stage  `json:"only"`
+	Default string
+	Help    string
+	Group   string
+	Only    Stage
 	// APIVersion is the version that the parameter needs, where the field table cannot tell.
-	APIVersion string `json:"apiVersion"`
+	APIVersion string
 	// Implies states other parameters too, unless the user did.
-	Implies map[string]string `json:"implies"`
+	Implies map[string]string
 	// Defaults gives other parameters a default.
-	Defaults map[string]string `json:"defaults"`
+	Defaults map[string]string
 	// Needs lists the parameters that must be on, or whose fields must be set, for this one to mean anything at create.
-	Needs []string `json:"needs"`
+	Needs []string
 	// Note says what the parameter leaves for the user to do.
-	Note string `json:"note"`
+	Note string
 	// Into names the parameter through which this one reaches the template.
-	Into string `json:"into"`
+	Into string
 	// Steers marks a parameter that has no place in the template, as it steers what else is done.
-	Steers bool `json:"steers"`
+	Steers bool
 	// Derived marks a parameter that is worked out from others and has no flag.
-	Derived bool `json:"derived"`
+	Derived bool
 	// OnCluster is the name, then the aliases, under which a pool's parameter
 	// is offered on a cluster for its first pool.
-	OnCluster []string `json:"onCluster"`
+	OnCluster []string
 }
 
 // Serves tells whether the user can state the parameter at a stage.
@@ -107,30 +102,6 @@ func (d *Decl) Spellings() []string {
 type Set struct {
 	Decls []*Decl
 	byKey map[string]*Decl
-}
-
-// ParseDecls reads a declaration file: a JSON array of groups, each {"group", "params"}.
-func ParseDecls(data []byte) ([]*Decl, error) {
-	var groups []struct {
-		Group  string  `json:"group"`
-		Params []*Decl `json:"params"`
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&groups); err != nil {
-		return nil, fmt.Errorf("reading parameter declarations: %w", err)
-	}
-	var decls []*Decl
-	for _, group := range groups {
-		for _, decl := range group.Params {
-			decl.Group = group.Group
-			if decl.Type == "" {
-				decl.Type = String
-			}
-		}
-		decls = append(decls, group.Params...)
-	}
-	return decls, nil
 }
 
 // NewSet indexes declarations.

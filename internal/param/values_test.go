@@ -169,8 +169,10 @@ func TestOnlyWhatLooksLikeSeveralPairsIsWarnedOf(t *testing.T) {
 }
 
 func TestAMisspeltDeclarationIsRefused(t *testing.T) {
-	if _, err := ParseDecls([]byte(`[{"params": [{"name": "a", "defualt": "1"}]}]`)); err == nil {
-		t.Error("it was taken")
+	for _, member := range []string{`"defualt": "1"`, `"default": 1`, `"closed": "true"`, `"values": "a"`, `"values": [1]`, `"implies": ["a"]`, `"help": "a",`} {
+		if _, err := ParseDecls([]byte(`[{"params": [{"name": "a", ` + member + `}]}]`)); err == nil {
+			t.Errorf("%s was taken", member)
+		}
 	}
 }
 
