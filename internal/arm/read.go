@@ -61,33 +61,52 @@ func (c *Client) Get(ctx context.Context, address string) (body.Object, error) {
 	}
 }
 
-// List reads every page of a list, and tells how many there were.
-func (c *Client) List(ctx context.Context, address string) (items []body.Object, pages int, err error) {
-	page, err := c.Get(ctx, address)
-	if err != nil {
-		return nil, 0, err
+// List reads every page of a list.
+func (c *Client) List(ctx context.Context, address string) (items []body.Object, err error) {
+	if _, err = c.EachItem(ctx, address, func(item body.Object) { items = append(items, item) }); err != nil {
+		return nil, err
 	}
-	pages, err = c.ReadOn(ctx, page)
-	return body.Items[body.Object](page, "value"), pages, err
+	return items, nil
+}
+
+// EachItem visits a list's items as their pages arrive, and tells how many pages there were.
+func (c *Client) EachItem(ctx context.Context, address string, visit func(body.Object)) (pages int, err error) {
+	visitPage := func(page body.Object) {
+		pages++
+		for _, item := range body.Items[body.Object](page, "value") {
+			visit(item)
+		}
+	}
+	first, err := c.Get(ctx, address)
+	if err != nil {
+		return 0, err
+	}
+	visitPage(first)
+	err = c.eachLaterPage(ctx, first, visitPage)
+	return pages, err
 }
 
 // ReadOn adds all later pages to the first one's value, and takes its nextLink away.
-func (c *Client) ReadOn(ctx context.Context, first body.Object) (pages int, err error) {
-	followed := map[string]bool{}
-	for page := first; ; {
+func (c *Client) ReadOn(ctx context.Context, first body.Object) error {
+	defer delete(first, "nextLink")
+	return c.eachLaterPage(ctx, first, func(page body.Object) {
+		first["value"] = append(body.Get[[]any](first, "value"), body.Get[[]any](page, "value")...)
+	})
+}
+
+func (c *Client) eachLaterPage(ctx context.Context, page body.Object, visit func(body.Object)) (err error) {
+	for followed := map[string]bool{}; ; visit(page) {
 		next := body.Get[string](page, "nextLink")
 		if next == "" {
-			delete(first, "nextLink")
-			return len(followed) + 1, nil
+			return nil
 		}
 		if followed[next] {
-			return 0, fault.Newf(fault.Failed, "the pages of %s lead in a circle", withoutQuery(next))
+			return fault.Newf(fault.Failed, "the pages of %s lead in a circle", withoutQuery(next))
 		}
 		followed[next] = true
 		if page, err = c.Get(ctx, strings.ReplaceAll(next, " ", "%20")); err != nil {
 			// Not wrapped: a missing page must not pass for a missing list.
-			return 0, fault.Newf(fault.ClassOf(err), "reading the next page: %s", err.Error())
+			return fault.Newf(fault.ClassOf(err), "reading the next page: %s", err.Error())
 		}
-		first["value"] = append(body.Get[[]any](first, "value"), body.Get[[]any](page, "value")...)
 	}
 }

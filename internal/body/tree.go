@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -28,6 +30,19 @@ func Decode(data []byte) (any, error) {
 		return nil, errors.New("text follows the JSON value")
 	}
 	return tree, nil
+}
+
+// Identical tells whether two decoded trees are spelt the same. It is reflect.DeepEqual, without its allocations.
+func Identical(a, b any) bool {
+	switch a := a.(type) {
+	case Object:
+		b, isObject := b.(Object)
+		return isObject && maps.EqualFunc(a, b, Identical)
+	case []any:
+		b, isList := b.([]any)
+		return isList && slices.EqualFunc(a, b, Identical)
+	}
+	return a == b
 }
 
 // Encode gives compact JSON with sorted keys and text left as typed.

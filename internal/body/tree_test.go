@@ -25,6 +25,15 @@ func TestSizeIsThatOfTheEncoding(t *testing.T) {
 	})
 }
 
+func TestIdenticalAgreesWithTheEncoding(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := anyTree(2).Draw(t, "a"), anyTree(2).Draw(t, "b")
+		same(t, true, Identical(a, Clone(a)))
+		same(t, string(Encode(a)) == string(Encode(b)), Identical(a, b))
+	})
+	same(t, false, Identical(object(t, `{"a":[{"b":null}]}`), object(t, `{"a":[{"c":null}]}`)))
+}
+
 func TestPlainKeys(t *testing.T) {
 	tree := object(t, `{"a":{"b":null,"c":["x",1]},"n":1}`)
 	_, isThere := Find(tree, "a.b")

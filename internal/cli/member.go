@@ -101,7 +101,7 @@ func (a *app) stateMemberCluster(goal resource.Goal, cluster string) error {
 // findMemberName gives the name under which a cluster already is a member, or
 // else the derived one, made distinct if another cluster has it.
 func (a *app) findMemberName(ctx context.Context, member *resource.Resource) (string, error) {
-	members, _, err := a.client.List(arm.Optional(ctx), member.Address().Lists()[0].URL())
+	members, err := a.client.List(arm.Optional(ctx), member.Address().Lists()[0].URL())
 	// If the list cannot be had, the member's own requests will say why.
 	if failure := arm.AsError(err); err != nil && (failure.Status < http.StatusBadRequest || failure.Status == http.StatusUnauthorized) {
 		return "", err

@@ -39,7 +39,7 @@ func (j *job) call(ctx context.Context, request arm.Request, address resource.Ad
 	if request.Method == http.MethodGet && answer.Status != http.StatusAccepted {
 		j.result.Operations = nil
 		if page := answer.Object(); page["nextLink"] != nil {
-			_, err = j.client.ReadOn(ctx, page)
+			err = j.client.ReadOn(ctx, page)
 		}
 		return answer, err
 	}

@@ -156,7 +156,7 @@ func (j *job) reasonToKeepGroup(ctx context.Context, live body.Object) (string, 
 	if !resource.HasTag(live, resource.CreatedTag, "", true) {
 		return "it is kept, as apply did not create it", nil
 	}
-	contents, _, err := j.client.List(ctx, j.Contents().URL())
+	contents, err := j.client.List(ctx, j.Contents().URL())
 	if arm.AsError(err).HasCode("ResourceGroupNotFound") {
 		return "", nil
 	}

@@ -20,8 +20,9 @@ type Client interface {
 	Send(ctx context.Context, request arm.Request) (*arm.Response, error)
 	Do(ctx context.Context, request arm.Request) (*arm.Response, error)
 	Get(ctx context.Context, url string) (body.Object, error)
-	List(ctx context.Context, url string) (items []body.Object, pages int, err error)
-	ReadOn(ctx context.Context, first body.Object) (pages int, err error)
+	List(ctx context.Context, url string) ([]body.Object, error)
+	EachItem(ctx context.Context, url string, visit func(body.Object)) (pages int, err error)
+	ReadOn(ctx context.Context, first body.Object) error
 	Operation(write *arm.Response) (*arm.Operation, error)
 	Poll(ctx context.Context, op *arm.Operation, urgency arm.Urgency) (arm.Status, error)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"reflect"
 	"slices"
 	"time"
 
@@ -187,12 +186,12 @@ func (f *follower) isUnmoved() bool {
 	if f.deleting {
 		return !f.seenBusy && (f.before == nil || f.state == resource.State(f.before))
 	}
-	return !f.seenBusy && (f.live == nil || reflect.DeepEqual(f.live, f.before) || f.isContradicted())
+	return !f.seenBusy && (f.live == nil || body.Identical(f.live, f.before) || f.isContradicted())
 }
 
 // isFromBefore tells a reading that shows nothing of a write that should show.
 func (f *follower) isFromBefore(live body.Object) bool {
-	return live == nil || reflect.DeepEqual(live, f.before) && (len(f.gaps(live)) > 0 || resource.IsFailed(resource.State(live)))
+	return live == nil || body.Identical(live, f.before) && (len(f.gaps(live)) > 0 || resource.IsFailed(resource.State(live)))
 }
 
 // isContradicted tells a live value other than the one written. A mere lack only earns a warning.

@@ -136,7 +136,7 @@ func (m *mirror) List(ctx context.Context, address resource.Address) ([]body.Obj
 		if found {
 			return items, nil
 		}
-		items, _, err := m.client.List(ctx, address.URL())
+		items, err := m.client.List(ctx, address.URL())
 		if err != nil && !isNothingThere(err) {
 			return items, err
 		}
@@ -153,13 +153,17 @@ func (m *mirror) List(ctx context.Context, address resource.Address) ([]body.Obj
 
 // sweep reads a list now, and gives its items by id in lower case, and its number of pages.
 func (m *mirror) sweep(ctx context.Context, list resource.Address) (map[string]body.Object, int, error) {
-	items, pages, err := m.client.List(arm.Optional(ctx), list.URL())
+	byID := map[string]body.Object{}
+	pages, err := m.client.EachItem(arm.Optional(ctx), list.URL(), func(item body.Object) {
+		id := strings.ToLower(body.Get[string](item, "id"))
+		// Most items are as they were, and a second copy of each would double the memory.
+		if known, _ := m.cached(resource.Address{Path: id, APIVersion: list.APIVersion}); known != nil && body.Identical(known, item) {
+			item = known
+		}
+		byID[id] = item
+	})
 	if err != nil && !m.provesEmpty(ctx, list, err) {
 		return nil, 0, err
-	}
-	byID := make(map[string]body.Object, len(items))
-	for _, item := range items {
-		byID[strings.ToLower(body.Get[string](item, "id"))] = item
 	}
 	return byID, pages, nil
 }
