@@ -96,7 +96,7 @@ func isFlag(arg string) bool {
 
 func isSwitch(flag *pflag.Flag) bool { return flag.NoOptDefVal != "" }
 
-func takesWords(flag *pflag.Flag) bool { return flag.Annotations[wordsAnnotation] != nil }
+func takesWords(flag *pflag.Flag) bool { return isAnnotated(flag, wordsAnnotation) }
 
 func isTrueOrFalse(word string) bool {
 	return strings.EqualFold(word, "true") || strings.EqualFold(word, "false")
@@ -174,7 +174,7 @@ func (a *app) takeFlag(cmd *cobra.Command, arg string, args []string) (flag *pfl
 		return flag, append(values, args[:taken]...), args[taken:], nil
 	case isSwitch(flag):
 		return flag, []string{flag.NoOptDefVal}, args, nil
-	case flag.Annotations[clearsAnnotation] != nil:
+	case isAnnotated(flag, clearsAnnotation):
 		return flag, []string{""}, args, nil
 	}
 	return nil, nil, nil, fault.Usagef("flag %s needs a value", name).

@@ -62,7 +62,7 @@ func (a *app) prepareCompletion(root *cobra.Command, args []string) []string {
 func (a *app) registerCompletions(cmd *cobra.Command) {
 	register := func(flag *pflag.Flag) {
 		var complete cobra.CompletionFunc
-		if values, listed := flag.Annotations[valuesAnnotation]; listed {
+		if values, listed := annotation(flag, valuesAnnotation); listed {
 			complete = func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 				return inCaseOf(typed, values), cobra.ShellCompDirectiveNoFileComp
 			}

@@ -13,24 +13,6 @@ import (
 	"aksrest/internal/resource"
 )
 
-// Annotations of flags.
-const (
-	wordsAnnotation   = "words"   // it takes every word up to the next flag
-	clearsAnnotation  = "clears"  // with no words it is as if given ""
-	secretAnnotation  = "secret"  // its value is never shown
-	groupAnnotation   = "group"   // its heading in help
-	aliasesAnnotation = "aliases" // its other names
-	valuesAnnotation  = "values"  // what a shell offers for it, in place of file names
-	pathsAnnotation   = "paths"   // the kind whose fields a shell offers for it
-)
-
-func annotate(flag *pflag.Flag, key string, values ...string) {
-	if flag.Annotations == nil {
-		flag.Annotations = map[string][]string{}
-	}
-	flag.Annotations[key] = append(append([]string{}, flag.Annotations[key]...), values...)
-}
-
 // addAlias gives a flag another name, which help lists beside the first.
 func addAlias(flags *pflag.FlagSet, name, alias string) {
 	flag := flags.Lookup(name)
@@ -143,23 +125,8 @@ func (a *app) addRequestFlags(cmd *cobra.Command, names ...string) {
 func (a *app) addParamFlag(cmd *cobra.Command, decl *param.Decl) {
 	add := func(name, short, help string) *pflag.Flag {
 		flag := cmd.Flags().VarPF(&fieldFlag{fields: &a.flags.fields, key: name, decl: decl}, name, short, help)
-		flag.Annotations = map[string][]string{groupAnnotation: {decl.Group}}
-		switch decl.Type {
-		case param.Switch:
+		if decl.Type == param.Switch {
 			flag.NoOptDefVal = "true"
-		case param.Secret:
-			annotate(flag, secretAnnotation)
-		case param.List, param.Taints, param.Map:
-			annotate(flag, clearsAnnotation)
-		}
-		if decl.Type.TakesWords() {
-			annotate(flag, wordsAnnotation)
-		}
-		switch {
-		case decl.Type == param.Records:
-			completeWith(cmd, name)
-		case !takesFile(decl):
-			completeWith(cmd, name, decl.Values...)
 		}
 		return flag
 	}

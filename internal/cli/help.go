@@ -26,7 +26,7 @@ func FlagGroups(cmd *cobra.Command) []FlagGroup {
 			return
 		}
 		heading := "Flags"
-		if stated := flag.Annotations[groupAnnotation]; len(stated) > 0 {
+		if stated, _ := annotation(flag, groupAnnotation); len(stated) > 0 {
 			heading = stated[0]
 		}
 		at := slices.IndexFunc(groups, func(group FlagGroup) bool { return group.Heading == heading })

@@ -108,7 +108,7 @@ func (a *app) siblingWith(cmd *cobra.Command, name string) *cobra.Command {
 
 func leftoverWord(cmd *cobra.Command, word string, last *pflag.Flag) error {
 	switch {
-	case last != nil && last.Annotations[secretAnnotation] != nil:
+	case last != nil && isAnnotated(last, secretAnnotation):
 		return fault.Usagef("unexpected argument after --%s", last.Name).WithHint("put a value with spaces in quotes")
 	case strings.HasPrefix(word, "—") || strings.HasPrefix(word, "–"):
 		name, _, _ := strings.Cut(word, "=")

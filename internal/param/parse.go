@@ -1,7 +1,6 @@
 package param
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/tidwall/gjson"
@@ -9,12 +8,9 @@ import (
 
 // ParseDecls reads a declaration file: a JSON array of groups, each {"group", "params"}.
 // Every command does this, and with encoding/json it was a sixth of a dry run's CPU time.
+// The files are our own, so their syntax is left to a test.
 func ParseDecls(data []byte) (decls []*Decl, err error) {
-	text := string(data)
-	if !gjson.Valid(text) {
-		return nil, errors.New("the parameter declarations are not valid JSON")
-	}
-	for _, group := range gjson.Parse(text).Array() {
+	for _, group := range gjson.ParseBytes(data).All() {
 		heading := group.Get("group").Str
 		for _, entry := range group.Get("params").All() {
 			decl := &Decl{Type: String, Group: heading}
