@@ -179,7 +179,7 @@ func (j *job) stopped() error {
 	cluster, _ := j.Guard()
 	parts := strings.Split(cluster.Path, "/") // "", subscriptions, S, resourceGroups, G, …, NAME
 	group, name := parts[4], parts[len(parts)-1]
-	subject := j.Resource.String()
+	subject := j.String()
 	if j.Kind.Name == resource.Cluster {
 		subject = "it"
 	}

@@ -53,10 +53,6 @@ func (m *mirror) has(address resource.Address) bool {
 	return found
 }
 
-func (m *mirror) store(address resource.Address, tree body.Object) {
-	m.storeSince(time.Now(), address, tree)
-}
-
 // storeSince keeps a reading that began at start, unless a later one has overtaken it.
 func (m *mirror) storeSince(start time.Time, address resource.Address, tree body.Object) {
 	m.mu.Lock()

@@ -169,7 +169,7 @@ func TestOnlyWhatLooksLikeSeveralPairsIsWarnedOf(t *testing.T) {
 }
 
 func TestAMisspeltDeclarationIsRefused(t *testing.T) {
-	for _, member := range []string{`"defualt": "1"`, `"default": 1`, `"closed": "true"`, `"values": "a"`, `"values": [1]`, `"implies": ["a"]`} {
+	for _, member := range []string{`"fallback": "1"`, `"default": 1`, `"closed": "true"`, `"values": "a"`, `"values": [1]`, `"implies": ["a"]`} {
 		if _, err := ParseDecls([]byte(`[{"params": [{"name": "a", ` + member + `}]}]`)); err == nil {
 			t.Errorf("%s was taken", member)
 		}

@@ -191,9 +191,9 @@ func TestClusterUpdatesReachPools(t *testing.T) {
 		})
 	}
 	update := command{kind: Cluster, goal: ToUpdate, live: withProperties(t, two)}
-	only(t, update.run("--node-count 4").Errors, "--node-count", "--nodepool-name")
-	only(t, update.run("--nodepool-name b --node-count 1001").Errors, "--node-count: count is 1001")
-	only(t, update.run("--set properties.agentPoolProfiles[name=c].count=1").Errors, "name=c")
+	_ = only(t, update.run("--node-count 4").Errors, "--node-count", "--nodepool-name")
+	_ = only(t, update.run("--nodepool-name b --node-count 1001").Errors, "--node-count: count is 1001")
+	_ = only(t, update.run("--set properties.agentPoolProfiles[name=c].count=1").Errors, "name=c")
 }
 
 func TestUpdateHintMakesTheChange(t *testing.T) {

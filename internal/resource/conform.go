@@ -52,7 +52,11 @@ func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
 		c.conformMembers(value, field, path)
 	case []any:
 		for i, item := range value {
-			value[i] = c.conform(item, field.Elem(), path.Index(i))
+			var at body.Path // of no use for an unknown scalar, of which there can be a million
+			if field.Elem() != nil || isCollection(item) {
+				at = path.Index(i)
+			}
+			value[i] = c.conform(item, field.Elem(), at)
 		}
 	case string:
 		c.checkEnum(value, field, path)

@@ -106,20 +106,20 @@ func (s *site) isKilledBeforeHelm(t *testing.T) {
 	s.holdsSettings.Store(true)
 	defer s.holdsSettings.Store(false)
 	s.start(t, connectEdge+" --tags site=lab").until(t, "it asks for the values", s.asked.Load).kill()
-	wantEqual(t, "status", field(t, s.azure, "edge", statusPath), "Connecting")
-	wantEqual(t, "distribution", field(t, s.azure, "edge", "properties.distribution"), "eks")
-	wantEqual(t, "infrastructure", field(t, s.azure, "edge", "properties.infrastructure"), "aws")
+	wantEqual(t, "status", field(t, s.azure, statusPath), "Connecting")
+	wantEqual(t, "distribution", field(t, s.azure, "properties.distribution"), "eks")
+	wantEqual(t, "infrastructure", field(t, s.azure, "properties.infrastructure"), "aws")
 	wantEqual(t, "release", s.release(t), "")
 }
 
 func (s *site) isKilledInsideHelm(t *testing.T) {
-	lost := field(t, s.azure, "edge", publicKeyPath)
+	lost := field(t, s.azure, publicKeyPath)
 	p := s.start(t, connectEdge+" --proxy-skip-range 10.0.0.0/8,.svc localhost --proxy-https", proxyURL, "--chart", chartWith(t, neverReady))
 	p.until(t, "helm waits", func() bool { return s.kubectl(t, "get deployments -n azure-arc -o name") != "" }).kill()
 	wantEqual(t, "writes", p.exits(t, -1).writes, "DELETE PUT")
 	wantEqual(t, "release", s.release(t), "pending-install")
-	wantEqual(t, "the lost key is still in use", field(t, s.azure, "edge", publicKeyPath) == lost, false)
-	wantEqual(t, "the first run's tag", field(t, s.azure, "edge", "tags.site"), "lab")
+	wantEqual(t, "the lost key is still in use", field(t, s.azure, publicKeyPath) == lost, false)
+	wantEqual(t, "the first run's tag", field(t, s.azure, "tags.site"), "lab")
 }
 
 func (s *site) takesOverPendingRelease(t *testing.T) {
@@ -148,7 +148,7 @@ func (s *site) mendsFailedRelease(t *testing.T) {
 	end := p.exits(t, 130)
 	wantEqual(t, "writes and stdout", end.writes+end.stdout, "")
 	wantText(t, end.programs, "helm pull oci://"+s.registry+"/"+chartRepository+" --version 1.36.1 --plain-http")
-	wantEqual(t, "status", field(t, s.azure, "edge", statusPath), "Connecting")
+	wantEqual(t, "status", field(t, s.azure, statusPath), "Connecting")
 	if states := s.release(t); !strings.HasSuffix(states, " deployed") {
 		t.Errorf("the revisions are %s; want the last one deployed", states)
 	}
@@ -203,7 +203,7 @@ func (s *site) takesOverByForce(t *testing.T) {
 	config, _ := s.installed(t)
 	wantEqual(t, "name", config["AZURE_RESOURCE_NAME"], any("007"))
 	wantEqual(t, "the other's proxy", config["HTTPS_PROXY"], any(""))
-	wantEqual(t, "the other resource", field(t, s.azure, "edge", "name"), "edge")
+	wantEqual(t, "the other resource", field(t, s.azure, "name"), "edge")
 }
 
 func (s *site) disconnects(t *testing.T) {

@@ -34,7 +34,8 @@ func keyIn(t *testing.T, file string) string {
 	return body.Get[string](decode(t, readFile(t, file)), "global.onboardingPrivateKey")
 }
 
-func wantPrivate(t *testing.T, file string) {
+func wantPrivateValues(t *testing.T) {
+	const file = "values.json"
 	t.Helper()
 	info, err := os.Stat(file)
 	check(t, err)
@@ -54,7 +55,7 @@ func TestNoInstallSaysHowToConnectAndKeepsTheKey(t *testing.T) {
 	options := emulator.Options{OnRequest: func(exchange emulator.Exchange) {
 		if exchange.Method == http.MethodPut && strings.Contains(exchange.URL, "connectedClusters") {
 			keyAtPut = keyIn(t, "values.json")
-			wantPrivate(t, "values.json")
+			wantPrivateValues(t)
 		}
 	}}
 	inStudio(t, options, func(t *testing.T, r *rig.Rig) {
@@ -63,7 +64,7 @@ func TestNoInstallSaysHowToConnectAndKeepsTheKey(t *testing.T) {
 		wantText(t, first.Stderr, "is not connected yet", "\nhelm upgrade --install azure-arc oci://registry.emulator.invalid/azurearck8s/batch1/stable/v2/azure-arc-k8sagents "+
 			"--version 1.36.1 --namespace azure-arc-release --create-namespace --values values.json --wait --timeout 20m\n")
 		wantEqual(t, "status", body.Get[string](decode(t, first.Stdout), statusPath), "Connecting")
-		wantPrivate(t, "values.json")
+		wantPrivateValues(t)
 		written := readFile(t, "values.json")
 		wantEqual(t, "the key was on disk at the PUT", keyAtPut == keyIn(t, "values.json"), true)
 		wantNoSecrets(t, "the output", first.Stdout+first.Stderr+readFile(t, "report.html"), keyAtPut)
@@ -82,7 +83,7 @@ func TestNoInstallSaysHowToConnectAndKeepsTheKey(t *testing.T) {
 		check(t, os.Chmod("values.json", 0o644))
 		wantEqual(t, "writes of a rerun", armWrites(r.Must(handOverEdge).Exchanges), "")
 		wantEqual(t, "the file is the same", readFile(t, "values.json") == written, true)
-		wantPrivate(t, "values.json")
+		wantPrivateValues(t)
 
 		heartbeat(t, r, arcID("edge"), keyAtPut)
 		connected := r.Must(handOverEdge + " --force")
@@ -146,7 +147,7 @@ func TestAnExistingValuesFile(t *testing.T) {
 	inStudio(t, emulator.Options{}, func(t *testing.T, r *rig.Rig) {
 		check(t, os.WriteFile("values.json", []byte("old output"), 0o644))
 		r.Must(handOverEdge)
-		wantPrivate(t, "values.json")
+		wantPrivateValues(t)
 		edges, key := readFile(t, "values.json"), keyIn(t, "values.json")
 
 		const other = "arc connect -g studio -n other --no-install --values-out values.json"
@@ -178,7 +179,7 @@ func TestSpecialResources(t *testing.T) {
 		check(t, os.Remove("values.json"))
 		setField(t, r, statusPath, "AgentNotInstalled")
 		wantEqual(t, "writes over a placeholder", armWrites(r.Must(handOverEdge).Exchanges), "PUT")
-		wantEqual(t, "its tag", field(t, r.Emulator, "edge", "tags.made"), "connector")
+		wantEqual(t, "its tag", field(t, r.Emulator, "tags.made"), "connector")
 		heartbeat(t, r, arcID("edge"), keyIn(t, "values.json"))
 
 		setField(t, r, "kind", "ProvisionedCluster")

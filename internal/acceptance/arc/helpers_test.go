@@ -115,9 +115,9 @@ func armWrites(exchanges []emulator.Exchange) string {
 	return strings.Join(methods, " ")
 }
 
-func field(t *testing.T, azure *emulator.Emulator, name, keys string) string {
+func field(t *testing.T, azure *emulator.Emulator, keys string) string {
 	t.Helper()
-	live, err := azure.Resource(arcID(name))
+	live, err := azure.Resource(arcID("edge"))
 	check(t, err)
 	return body.Get[string](live, keys)
 }

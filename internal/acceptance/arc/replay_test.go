@@ -112,7 +112,7 @@ func TestRecordedExchangesReplay(t *testing.T) {
 		wantText(t, r.Must("arc show"+names).Stdout, `"connectivityStatus": "Connected"`)
 		wantEqual(t, "a rerun wrote", strings.Contains(strings.Join(azure.asked, "\n"), "PUT "), false)
 
-		azure.next, azure.asked = append(deletion, create[0]), nil
+		azure.next, azure.asked = slices.Concat(deletion, create[:1]), nil
 		r.Must("arc disconnect --no-uninstall --yes" + names)
 		wantText(t, strings.Join(azure.asked, "\n"), "DELETE /subscriptions/")
 	})

@@ -39,7 +39,7 @@ func TestSilentAgentsAreNoSuccess(t *testing.T) {
 		scriptPrograms(t)
 		outcome := r.Exits(5, connectLab+" --timeout 10m")
 		wantEqual(t, "stdout", outcome.Stdout, "")
-		wantEqual(t, "provisioningState", field(t, r.Emulator, "edge", "properties.provisioningState"), "Succeeded")
+		wantEqual(t, "provisioningState", field(t, r.Emulator, "properties.provisioningState"), "Succeeded")
 		wantText(t, outcome.Stderr, "timed out after 10m", "the connection is not complete", "kubectl get pods -n azure-arc")
 		heartbeat(t, r, arcID("edge"), keyIn(t, "release"))
 	})

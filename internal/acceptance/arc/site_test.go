@@ -170,9 +170,9 @@ func (s *site) run(t *testing.T, want int, line string, more ...string) ending {
 }
 
 // connect runs a command that must wait for the agents, and succeed once they report.
-func (s *site) connect(t *testing.T, line string, more ...string) ending {
+func (s *site) connect(t *testing.T, line string) ending {
 	t.Helper()
-	p := s.start(t, line, more...).untilItAwaitsAgents(t)
+	p := s.start(t, line).untilItAwaitsAgents(t)
 	s.runAgent(t, s.azure)
 	end := p.exits(t, 0)
 	wantText(t, end.stdout, `"connectivityStatus": "Connected"`)

@@ -57,9 +57,9 @@ func newSharedARM(t *testing.T) *sharedARM {
 }
 
 // az runs the real az, and gives what it printed.
-func (s *sharedARM) az(t *testing.T, line string, more ...string) string {
+func (s *sharedARM) az(t *testing.T, line string) string {
 	t.Helper()
-	return printed(t, s.azCLI.Command(append(strings.Fields(line), more...)...))
+	return printed(t, s.azCLI.Command(strings.Fields(line)...))
 }
 
 // lastSentByAz gives the body of az's last write to a cluster or a pool.

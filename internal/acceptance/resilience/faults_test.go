@@ -199,7 +199,7 @@ func TestAnEndpointThatNeverAnsweredFailsWithinThirtySeconds(t *testing.T) {
 
 func TestRetryAfterIsHonouredWhereverItIsSent(t *testing.T) {
 	const asked = 7 * time.Second
-	gaps := func(w world, outcome []emulator.Exchange, counts func(emulator.Exchange) bool) (shortest, longest time.Duration) {
+	gaps := func(outcome []emulator.Exchange, counts func(emulator.Exchange) bool) (shortest, longest time.Duration) {
 		var last time.Time
 		for _, exchange := range outcome {
 			if gap := exchange.Time.Sub(last); counts(exchange) {
@@ -231,7 +231,7 @@ func TestRetryAfterIsHonouredWhereverItIsSent(t *testing.T) {
 			if tc.faults != "" { // only the refusals ask
 				exchanges = exchanges[:len(exchanges)/3]
 			}
-			if shortest, longest := gaps(w, exchanges, tc.counts); shortest < asked || longest > asked+time.Second {
+			if shortest, longest := gaps(exchanges, tc.counts); shortest < asked || longest > asked+time.Second {
 				w.t.Errorf("the pauses were %s to %s, want %s", shortest, longest, asked)
 			}
 		})

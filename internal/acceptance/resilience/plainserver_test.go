@@ -178,10 +178,10 @@ func (s *plainServer) poll(op *plainOperation) *http.Response {
 	return jsonReply(http.StatusOK, body.Object{"status": "succeeded"})
 }
 
-// look gives the operations so far, those that still run, and a resource.
-func (s *plainServer) look(id string) (begun, running int, live body.Object) {
+// count gives the operations so far, and those that still run.
+func (s *plainServer) count() (begun, running int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	running = s.settle()
-	return len(s.operations), running, s.resources[strings.ToLower(id)]
+	return len(s.operations), running
 }

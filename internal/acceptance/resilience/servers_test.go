@@ -22,9 +22,9 @@ func (w world) against(h habits) *plainServer {
 // takes runs a command that must end with so many more operations, none of them running.
 func (w world) takes(server *plainServer, operations, exit int, line string, more ...string) string {
 	w.t.Helper()
-	before, _, _ := server.look("")
+	before, _ := server.count()
 	outcome := w.within(time.Duration(max(operations, 1))*(operationTime+3*time.Second), exit, line, more...)
-	if begun, running, _ := server.look(""); begun-before != operations || running > 0 {
+	if begun, running := server.count(); begun-before != operations || running > 0 {
 		w.t.Fatalf("%s began %d operations, want %d, and left %d running\n%s", line, begun-before, operations, running, outcome.Stderr)
 	}
 	if strings.Contains(outcome.Stderr, "warning") {
