@@ -153,7 +153,7 @@ func TestUpdatesThatAreRefused(t *testing.T) {
 			live := withProperties(t, tc.live)
 			b := command{kind: Nodepool, goal: ToUpdate, live: live}.run(tc.line)
 			errs := slices.DeleteFunc([]error{b.Err(false), b.Refusal(live), b.Review(b.UpdateBody(live, b.Compare(live)), live, cluster)}, func(err error) bool { return err == nil })
-			if err := only(t, errs[:min(len(errs), 1)], tc.want); fault.ClassOf(err) != tc.class {
+			if err := theOnly(t, errs[:min(len(errs), 1)], tc.want); fault.ClassOf(err) != tc.class {
 				t.Errorf("%v has class %d", err, fault.ClassOf(err))
 			}
 		})
@@ -191,9 +191,9 @@ func TestClusterUpdatesReachPools(t *testing.T) {
 		})
 	}
 	update := command{kind: Cluster, goal: ToUpdate, live: withProperties(t, two)}
-	_ = only(t, update.run("--node-count 4").Errors, "--node-count", "--nodepool-name")
-	_ = only(t, update.run("--nodepool-name b --node-count 1001").Errors, "--node-count: count is 1001")
-	_ = only(t, update.run("--set properties.agentPoolProfiles[name=c].count=1").Errors, "name=c")
+	only(t, update.run("--node-count 4").Errors, "--node-count", "--nodepool-name")
+	only(t, update.run("--nodepool-name b --node-count 1001").Errors, "--node-count: count is 1001")
+	only(t, update.run("--set properties.agentPoolProfiles[name=c].count=1").Errors, "name=c")
 }
 
 func TestUpdateHintMakesTheChange(t *testing.T) {

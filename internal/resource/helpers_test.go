@@ -117,7 +117,7 @@ func (b built) clean(t testing.TB) built {
 }
 
 // only checks that there is one finding, with a hint, and that its text and hint hold each of parts.
-func only(t *testing.T, found []error, parts ...string) error {
+func only(t *testing.T, found []error, parts ...string) {
 	t.Helper()
 	if len(found) != 1 {
 		t.Fatalf("got %d findings, want one with %q: %q", len(found), parts, found)
@@ -128,6 +128,12 @@ func only(t *testing.T, found []error, parts ...string) error {
 			t.Errorf("want a hint and %q in:\n%s", part, text)
 		}
 	}
+}
+
+// theOnly is only, and gives the finding.
+func theOnly(t *testing.T, found []error, parts ...string) error {
+	t.Helper()
+	only(t, found, parts...)
 	return found[0]
 }
 

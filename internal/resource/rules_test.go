@@ -27,9 +27,9 @@ func testRules(t *testing.T, kind string, rules []rule) {
 			finding := func(b built) error {
 				t.Helper()
 				if r.onlyWarned {
-					return only(t, b.valid(t).Warnings, r.value)
+					return theOnly(t, b.valid(t).Warnings, r.value)
 				}
-				return only(t, b.Errors, r.value)
+				return theOnly(t, b.Errors, r.value)
 			}
 			if got := fault.OriginOf(finding(create(kind, r.bad))); got.Flag != r.flag {
 				t.Errorf("it points at %q, not %s", got, r.flag)
@@ -325,7 +325,7 @@ func TestOneMistakeGivesOneError(t *testing.T) {
 		{Group, "", "--location"},
 	} {
 		t.Run(tc.kind+" "+tc.line, func(t *testing.T) {
-			if err := only(t, create(tc.kind, tc.line).Errors, tc.want); fault.ClassOf(err) != fault.Usage {
+			if err := theOnly(t, create(tc.kind, tc.line).Errors, tc.want); fault.ClassOf(err) != fault.Usage {
 				t.Errorf("%v is no usage error", err)
 			}
 		})

@@ -180,7 +180,7 @@ func (s *site) joinsFleet(t *testing.T) {
 	s.run(t, 0, "fleet create -n studio")
 	id := strings.TrimSpace(s.run(t, 0, "arc show -n edge --query id -o tsv").stdout)
 	member := decode(t, s.run(t, 0, "fleet join --fleet-name studio --member-cluster-id "+id).stdout)
-	wantEqual(t, "the member's cluster", body.Get[string](member, "properties.clusterResourceId"), arcID("edge"))
+	wantEqual(t, "the member's cluster", body.Get[string](member, "properties.clusterResourceId"), edgeID)
 }
 
 func (s *site) sparesForeignAgents(t *testing.T) {
@@ -230,7 +230,7 @@ func (s *site) mendsFailedInstallation(t *testing.T) {
 func (s *site) removesOrphanedAgents(t *testing.T) {
 	s.run(t, 0, "arc disconnect -n edge --no-uninstall --yes")
 	wantEqual(t, "writes", s.connect(t, connectEdge).writes, "PUT")
-	check(t, s.azure.Remove(arcID("edge"))) // as after a kill between the DELETE and Helm
+	check(t, s.azure.Remove(edgeID)) // as after a kill between the DELETE and Helm
 	wantText(t, s.run(t, 0, "arc disconnect -n edge --yes").programs, "helm uninstall")
 	eventually(t, "the namespaces are gone", func() bool { return !strings.Contains(s.kubectl(t, "get namespaces"), "azure-arc") })
 }
@@ -251,14 +251,14 @@ func (s *site) handsOver(t *testing.T) {
 // Argo CD applies a chart's objects and keeps no release.
 func (s *site) leavesUnreleasedAgents(t *testing.T) {
 	s.kubectl(t, "delete secrets -n azure-arc-release -l name=azure-arc")
-	check(t, s.azure.Edit(arcID("edge"), func(live map[string]any) { body.Put(live, statusPath, "Offline") }))
+	check(t, s.azure.Edit(edgeID, func(live map[string]any) { body.Put(live, statusPath, "Offline") }))
 	s.connect(t, connectEdge).wantUntouched(t)
 	s.run(t, 6, "arc connect -n other").wantUntouched(t)
 }
 
 func (s *site) sparesTheSuccessor(t *testing.T) {
 	s.run(t, 0, connectEdge+" --force --no-install --values-out successor.json")
-	heartbeat(t, s.azure, arcID("edge"), keyIn(t, filepath.Join(s.dir, "successor.json")))
+	heartbeat(t, s.azure, edgeID, keyIn(t, filepath.Join(s.dir, "successor.json")))
 	s.run(t, 6, connectEdge).wantUntouched(t)
 	s.run(t, 6, "arc disconnect -n edge --yes").wantUntouched(t)
 	wantEqual(t, "writes", s.run(t, 0, "arc disconnect -n edge --yes --force").writes, "DELETE")

@@ -46,7 +46,7 @@ func wantPrivateValues(t *testing.T) {
 
 func setField(t *testing.T, r *rig.Rig, keys, value string) {
 	t.Helper()
-	check(t, r.Edit(arcID("edge"), func(live map[string]any) { body.Put(live, keys, value) }))
+	check(t, r.Edit(edgeID, func(live map[string]any) { body.Put(live, keys, value) }))
 }
 
 // Row 20 of the field faults, where the user installs: no claim of a connection, the exact command, and the key kept.
@@ -85,14 +85,14 @@ func TestNoInstallSaysHowToConnectAndKeepsTheKey(t *testing.T) {
 		wantEqual(t, "the file is the same", readFile(t, "values.json") == written, true)
 		wantPrivateValues(t)
 
-		heartbeat(t, r, arcID("edge"), keyAtPut)
+		heartbeat(t, r, edgeID, keyAtPut)
 		connected := r.Must(handOverEdge + " --force")
 		wantEqual(t, "writes once connected", armWrites(connected.Exchanges), "")
 		wantText(t, connected.Stderr, "is connected already")
 		r.Exits(6, handOverEdge+" --enable-oidc-issuer")
 
 		r.Must("fleet create -g studio -n studio")
-		wantText(t, r.Must("fleet join -g studio --fleet-name studio --member-cluster-id "+arcID("edge")).Stdout, arcID("edge"))
+		wantText(t, r.Must("fleet join -g studio --fleet-name studio --member-cluster-id "+edgeID).Stdout, edgeID)
 	})
 }
 
@@ -114,7 +114,7 @@ func TestNoInstallPicksUpAfterAFailure(t *testing.T) {
 				check(t, r.SetFaults(""))
 				wantEqual(t, "writes", armWrites(r.Must(handOverEdge).Exchanges), tc.writes)
 				wantEqual(t, "the key is the same", keyIn(t, "values.json") == key, true)
-				heartbeat(t, r, arcID("edge"), key)
+				heartbeat(t, r, edgeID, key)
 			})
 		})
 	}
@@ -131,7 +131,7 @@ func TestALostValuesFile(t *testing.T) {
 		wantEqual(t, "writes before it has connected", armWrites(anew.Exchanges), "DELETE PUT")
 		wantText(t, anew.Stdout, `"location": "eastus"`, "oidcIssuerProfile")
 
-		heartbeat(t, r, arcID("edge"), keyIn(t, "values.json"))
+		heartbeat(t, r, edgeID, keyIn(t, "values.json"))
 		setField(t, r, statusPath, "Offline")
 		check(t, os.Remove("values.json"))
 		wantEqual(t, "writes after it has connected", armWrites(r.Exits(6, handOverEdge).Exchanges), "")
@@ -139,7 +139,7 @@ func TestALostValuesFile(t *testing.T) {
 			t.Error("a refused run wrote a values file")
 		}
 		wantEqual(t, "writes by force", armWrites(r.Must(handOverEdge+" --force").Exchanges), "DELETE PUT")
-		heartbeat(t, r, arcID("edge"), keyIn(t, "values.json"))
+		heartbeat(t, r, edgeID, keyIn(t, "values.json"))
 	})
 }
 
@@ -180,7 +180,7 @@ func TestSpecialResources(t *testing.T) {
 		setField(t, r, statusPath, "AgentNotInstalled")
 		wantEqual(t, "writes over a placeholder", armWrites(r.Must(handOverEdge).Exchanges), "PUT")
 		wantEqual(t, "its tag", field(t, r.Emulator, "tags.made"), "connector")
-		heartbeat(t, r, arcID("edge"), keyIn(t, "values.json"))
+		heartbeat(t, r, edgeID, keyIn(t, "values.json"))
 
 		setField(t, r, "kind", "ProvisionedCluster")
 		for _, line := range []string{handOverEdge + " --force", "arc disconnect -g studio -n edge --no-uninstall --force --yes"} {

@@ -36,9 +36,7 @@ const (
 	proxyURL      = "http://ops:" + proxyPassword + "@proxy.example:3128"
 )
 
-func arcID(name string) string {
-	return "/subscriptions/" + emulator.Subscription + "/resourceGroups/studio/providers/Microsoft.Kubernetes/connectedClusters/" + name
-}
+const edgeID = "/subscriptions/" + emulator.Subscription + "/resourceGroups/studio/providers/Microsoft.Kubernetes/connectedClusters/edge"
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -117,7 +115,7 @@ func armWrites(exchanges []emulator.Exchange) string {
 
 func field(t *testing.T, azure *emulator.Emulator, keys string) string {
 	t.Helper()
-	live, err := azure.Resource(arcID("edge"))
+	live, err := azure.Resource(edgeID)
 	check(t, err)
 	return body.Get[string](live, keys)
 }

@@ -41,7 +41,7 @@ func TestSilentAgentsAreNoSuccess(t *testing.T) {
 		wantEqual(t, "stdout", outcome.Stdout, "")
 		wantEqual(t, "provisioningState", field(t, r.Emulator, "properties.provisioningState"), "Succeeded")
 		wantText(t, outcome.Stderr, "timed out after 10m", "the connection is not complete", "kubectl get pods -n azure-arc")
-		heartbeat(t, r, arcID("edge"), keyIn(t, "release"))
+		heartbeat(t, r, edgeID, keyIn(t, "release"))
 	})
 }
 
@@ -65,7 +65,7 @@ func TestWhatEndsTheWait(t *testing.T) {
 			inStudio(t, emulator.Options{}, func(t *testing.T, r *rig.Rig) {
 				scriptPrograms(t)
 				time.AfterFunc(time.Minute, func() {
-					if err := r.Edit(arcID("edge"), func(live map[string]any) { body.Merge(live, body.Object{"properties": tc.properties}, "") }); err != nil {
+					if err := r.Edit(edgeID, func(live map[string]any) { body.Merge(live, body.Object{"properties": tc.properties}, "") }); err != nil {
 						t.Error(err)
 					}
 				})

@@ -72,7 +72,7 @@ func TestDisconnectWithoutAKubeconfig(t *testing.T) {
 		r.Must(handOverEdge)
 		wantEqual(t, "writes for one that never connected", armWrites(r.Must(disconnect).Exchanges), "DELETE")
 		r.Must(handOverEdge)
-		heartbeat(t, r, arcID("edge"), keyIn(t, "values.json"))
+		heartbeat(t, r, edgeID, keyIn(t, "values.json"))
 		wantEqual(t, "writes for one with agents", armWrites(r.Exits(2, disconnect).Exchanges), "")
 		chosen := r.Must(disconnect + " --no-uninstall --no-wait")
 		wantEqual(t, "writes with --no-uninstall", armWrites(chosen.Exchanges), "DELETE")
