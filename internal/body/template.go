@@ -228,7 +228,7 @@ func Descend(node *document.Node, path Path) (*document.Node, Path) {
 			}
 		case ByMatch:
 			for _, item := range node.Items {
-				if member := item.Get(step.Key); member != nil && member.Text == step.Value {
+				if member := item.Get(step.Key); member != nil && member.Text == step.Value || member == nil && step.Value == "" {
 					next = item
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aksrest/internal/body"
+	"aksrest/internal/document"
 	"aksrest/internal/fault"
 )
 
@@ -42,7 +43,10 @@ func (d *draft) statedOrigin(path body.Path) fault.Origin {
 	}
 	byName := d.withPoolName(path)
 	for _, patch := range slices.Backward(d.patches) {
-		if node, rest := body.Descend(patch, byName); len(rest) == 0 {
+		node, rest := body.Descend(patch, byName)
+		// A patch also answers for what it removed, and for what its pool without a name lacks.
+		inNamelessPool := slices.Contains(byName[:len(byName)-len(rest)], body.Step{Kind: body.ByMatch, Key: "name"})
+		if len(rest) == 0 || node.Kind == document.Null || inNamelessPool {
 			return node.Origin
 		}
 	}

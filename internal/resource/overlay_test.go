@@ -92,6 +92,14 @@ func TestBadOverlays(t *testing.T) {
 	}
 }
 
+func TestAPatchAnswersForWhatItLeavesOut(t *testing.T) {
+	writeFiles(t,
+		"emptied.yaml", "tags: {a: b}\nproperties:\n",
+		"nameless.yaml", "properties:\n  agentPoolProfiles:\n    - count: 12\n")
+	only(t, create(Cluster, "--patch emptied.yaml").Errors, "emptied.yaml:2", "needs a System pool")
+	only(t, create(Cluster, "--patch nameless.yaml").Errors, "nameless.yaml:3", "has no name")
+}
+
 func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 
 func TestDoubtfulInputIsSentWithAWarning(t *testing.T) {

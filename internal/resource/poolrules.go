@@ -50,6 +50,8 @@ func checkPoolName(v view, keys, name string, windows bool) {
 		suggestion = ShortPoolName(name, windows)
 	}
 	switch {
+	case name == "":
+		v.refusef(keys, `give it a "name"; a patch's pools merge by it, and the first is nodepool1 by default`, "a node pool has no name")
 	case !wellFormed:
 		v.refusef(keys, "use a lower-case letter, then lower-case letters and digits, such as "+suggestion, "%q is not a valid node pool name", name)
 	case windows:
