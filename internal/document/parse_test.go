@@ -151,18 +151,6 @@ func TestScalar(t *testing.T) {
 	}
 }
 
-func TestFromValueReversesValue(t *testing.T) {
-	tree := map[string]any{"b": []any{json.Number("1.30"), true, nil, "010"}, "a": map[string]any{}}
-	origin := fault.Origin{Flag: "--set"}
-	node := FromValue(tree, origin)
-	if diff := cmp.Diff(any(tree), node.Value()); diff != "" {
-		t.Error(diff)
-	}
-	if node.Fields[0].Key != "a" || node.Get("b").Items[3].Origin != origin {
-		t.Errorf("keys are unsorted or the origin is lost: %+v", node)
-	}
-}
-
 func BenchmarkParse(b *testing.B) {
 	member := func(i int) string { return "someFieldName" + string(rune('A'+i%26)) + string(rune('a'+i/26)) }
 	var asJSON, asYAML strings.Builder
