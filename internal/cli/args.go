@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 // takes them into the form that pflag does.
 func (a *app) normalize(root *cobra.Command, args []string) (*cobra.Command, []string, error) {
 	if len(args) > 1 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
+		root.SetErr(io.Discard) // PowerShell would show cobra's line about the directive
 		return root, append([]string{args[0]}, a.prepareCompletion(root, args[1:])...), nil
 	}
 	if len(args) > 0 && args[0] == "help" {

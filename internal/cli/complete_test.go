@@ -37,7 +37,10 @@ func TestCompletion(t *testing.T) {
 		{"no second method", "rest GET ''", "", noFiles},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			_, stdout, _ := run(t, append([]string{cobra.ShellCompNoDescRequestCmd}, words(tc.line)...)...)
+			_, stdout, stderr := run(t, append([]string{cobra.ShellCompNoDescRequestCmd}, words(tc.line)...)...)
+			if stderr != "" {
+				t.Errorf("%s wrote %q into the shell", tc.line, stderr)
+			}
 			if want := append(strings.Fields(tc.want), ":"+strconv.Itoa(int(tc.directive))); !slices.Equal(strings.Fields(stdout), want) {
 				t.Errorf("%s offers %q, want %q", tc.line, strings.Fields(stdout), want)
 			}
