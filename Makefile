@@ -17,6 +17,9 @@ demo: build ## Apply and destroy the fleet example on the emulator
 
 test: ## Run the tests; those that lack a program or the reference data say so and skip
 	go test $(TESTFLAGS) ./...
+	@for program in az helm kubectl kube-apiserver etcd; do \
+		command -v $$program >/dev/null || echo "skipped: the tests that need $$program"; done
+	@test -d ../shared || echo "skipped: the tests that need the reference data in ../shared"
 
 test-live: build ## Run the demo in real Azure; needs LIVE_SUBSCRIPTION=ID, and costs money
 	@AKSREST=bin/aksrest sh examples/demo/live.sh
