@@ -13,6 +13,7 @@ import (
 
 	"aksrest/internal/body"
 	"aksrest/internal/fault"
+	"aksrest/internal/shell"
 )
 
 // run runs helm or kubectl and gives its stdout, which is never shown: it may hold the key.
@@ -68,9 +69,7 @@ func shellLine(words []string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./=:,@+"
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.Trim(word, plain) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		quoted[i] = shell.Word(word, plain)
 	}
 	return strings.Join(quoted, " ")
 }

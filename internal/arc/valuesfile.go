@@ -66,10 +66,7 @@ func valuesFileError(format string, args ...any) *fault.Error {
 }
 
 func (f ValuesFile) unwritable(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return valuesFileError("cannot write %s: %w", f.path, err).WithHint("name a file in a folder that exists and that you may write to")
+	return valuesFileError("cannot write %s: %w", f.path, fault.WithoutPath(err)).WithHint("name a file in a folder that exists and that you may write to")
 }
 
 func (f ValuesFile) refuseOverwrite(stranger string) error {

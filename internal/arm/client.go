@@ -21,6 +21,7 @@ import (
 
 	"aksrest/internal/body"
 	"aksrest/internal/fault"
+	"aksrest/internal/signin"
 )
 
 // Options configure a Client.
@@ -151,7 +152,8 @@ type Request struct {
 	Urgency Urgency
 }
 
-func (r Request) writes() bool {
+// Writes tells whether the call may change something.
+func (r Request) Writes() bool {
 	return !r.Reads && r.Method != http.MethodGet && r.Method != http.MethodHead
 }
 
@@ -194,10 +196,10 @@ func (c *Client) Send(ctx context.Context, request Request) (*Response, error) {
 					return nil, err
 				}
 			}
-			if cache, ok := c.credential.(interface{ Invalidate(token string) }); ok {
+			if cache, ok := c.credential.(signin.Invalidator); ok {
 				cache.Invalidate(token)
 			}
-		case failure.IsUnregistered() && request.writes() && registrations < mostRegistrations:
+		case failure.IsUnregistered() && request.Writes() && registrations < mostRegistrations:
 			// A region can learn of a registration later than the subscription does.
 			if registrations++; registrations > 1 {
 				if err := pause.Wait(ctx, err); err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aksrest/internal/document"
 )
 
 // StepKind tells how a Step picks a value.
@@ -76,9 +78,6 @@ func quoteIfNeeded(word string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
 }
 
-// deepestPath matches the nesting limit of documents.
-const deepestPath = 100
-
 // ParsePath reads a whole path.
 func ParsePath(text string) (Path, error) {
 	path, rest, err := scanPath(text)
@@ -106,8 +105,8 @@ func scanPath(text string) (path Path, rest string, err error) {
 	for rest = text; len(path) == 0 || rest != "" && rest[0] != '='; {
 		var step Step
 		switch {
-		case len(path) == deepestPath:
-			err = fmt.Errorf("the path is more than %d levels deep", deepestPath)
+		case len(path) == document.MaxDepth:
+			err = fmt.Errorf("the path is more than %d levels deep", document.MaxDepth)
 		case strings.HasPrefix(rest, "["):
 			step, rest, err = scanBracket(rest[1:])
 		case len(path) == 0:

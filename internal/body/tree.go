@@ -147,6 +147,15 @@ func Items[T any](tree Object, keys string) []T {
 	return items
 }
 
+// IsCollection tells an object or a list from a scalar.
+func IsCollection(tree any) bool {
+	switch tree.(type) {
+	case Object, []any:
+		return true
+	}
+	return false
+}
+
 // IsEmpty tells whether a tree says no more than its absence would.
 func IsEmpty(tree any) bool {
 	switch value := tree.(type) {

@@ -98,8 +98,7 @@ func (a *app) list(ctx context.Context, kind string, tags []string) error {
 	}
 	return a.reading(ctx, j, func(ctx context.Context, r *resource.Resource) error {
 		read := func(ctx context.Context, version string) ([]body.Object, error) {
-			items, err := a.client.List(ctx, resource.Address{Path: r.Kind.ListPath(id), APIVersion: version}.URL())
-			return items, err
+			return a.client.List(ctx, resource.Address{Path: r.Kind.ListPath(id), APIVersion: version}.URL())
 		}
 		items, err := read(ctx, r.APIVersion)
 		if err != nil {

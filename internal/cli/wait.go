@@ -55,19 +55,11 @@ func (a *app) wait(ctx context.Context, kind string, w waitFlags) error {
 		a.stderr().Note("--interval has no effect: aksrest looks about once a second")
 	}
 	return a.readingNamed(ctx, kind, func(ctx context.Context, r *resource.Resource) error {
-		results, err := a.watch(1, func() ([]converge.Result, error) {
-			show := a.engine.Events
-			a.engine.Events = func(event converge.Event) {
-				if event.Type != converge.Finished { // "unchanged" would be no answer to a wait
-					show(event)
-				}
-			}
-			return a.engine.Wait(ctx, r, w.condition(r, custom))
-		})
-		if err != nil || results[0].Live == nil {
+		live, err := watchedEngine{a}.Wait(ctx, r, w.condition(r, custom))
+		if err != nil || live == nil {
 			return err
 		}
-		return a.printer.Print(kind, a.revealed(ctx, r, results[0].Live))
+		return a.printer.Print(kind, a.revealed(ctx, r, live))
 	})
 }
 

@@ -23,7 +23,7 @@ func (e *Engine) Call(ctx context.Context, request arm.Request) (answer *arm.Res
 	results, err = e.run(ctx, []*resource.Resource{resource.Foreign(request.Method, address)}, func(ctx context.Context, j *job) (err error) {
 		answer, err = j.call(ctx, request, address)
 		return err
-	}, !request.Reads && request.Method != http.MethodGet && request.Method != http.MethodHead)
+	}, request.Writes())
 	results[0].ID = address.Path
 	return answer, results, err
 }

@@ -122,18 +122,13 @@ func (j *job) refuseChanges(changes []resource.Change) error {
 	if j.Origin.File != "" {
 		err = err.At(j.Origin)
 	}
-	if slices.ContainsFunc(changes, isDowngrade) {
+	if slices.ContainsFunc(changes, resource.Change.IsDowngrade) {
 		return err.WithHint("AKS never goes back to an older version: state the live one or a newer one")
 	}
 	if fixed {
 		return err.WithHint("aksrest never replaces a resource: state the live value, or make a new %s under another name", j.Kind.Noun)
 	}
 	return err.WithHint("%s", j.UpdateHint(changes))
-}
-
-func isDowngrade(change resource.Change) bool {
-	key := change.Path[len(change.Path)-1].Key
-	return change.Fixed && (key == "kubernetesVersion" || key == "orchestratorVersion")
 }
 
 func (j *job) decideDeletion(ctx context.Context, s sighting) (decision, error) {

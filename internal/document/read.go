@@ -73,14 +73,11 @@ func readText(origin fault.Origin, r io.Reader, size int) (string, error) {
 }
 
 func unreadable(origin fault.Origin, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // the origin names the file already
-	}
 	hint := "check the path"
 	if errors.Is(err, fs.ErrPermission) {
 		hint = "check the permissions of the file and its folders"
 	}
-	return fault.Usagef("cannot read the file: %w", err).At(origin).WithHint("%s", hint)
+	return fault.Usagef("cannot read the file: %w", fault.WithoutPath(err)).At(origin).WithHint("%s", hint)
 }
 
 // parse picks the syntax. Text that opens as JSON does may yet be YAML's flow style.

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Class is a kind of failure. Its value is the exit code.
@@ -131,4 +132,13 @@ func OriginOf(err error) Origin {
 		return classified.Origin
 	}
 	return Origin{}
+}
+
+// WithoutPath gives a file error's cause, for a message that names the file
+// itself or whose file is a temporary one.
+func WithoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }

@@ -11,11 +11,6 @@ import (
 	"aksrest/internal/document"
 )
 
-const (
-	maxValues = 1_000_000
-	maxDepth  = 100
-)
-
 // decode reads YAML or JSON, and checks the little structure that merging relies on.
 func decode(data []byte) (*Config, error) {
 	source, err := document.Text(data)
@@ -30,9 +25,9 @@ func decode(data []byte) (*Config, error) {
 		return blank(source), nil
 	}
 	c := &Config{doc: doc}
-	budget := maxValues
-	if !withinLimits(doc, maxDepth, &budget) {
-		return nil, fmt.Errorf("it nests deeper than %d or expands to more than %d values", maxDepth, maxValues)
+	budget := document.MaxValues
+	if !withinLimits(doc, document.MaxDepth, &budget) {
+		return nil, fmt.Errorf("it nests deeper than %d or expands to more than %d values", document.MaxDepth, document.MaxValues)
 	}
 	if c.root().Style&yaml.FlowStyle != 0 {
 		useBlockStyle(c.root())

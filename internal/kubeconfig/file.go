@@ -12,12 +12,12 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"aksrest/internal/document"
 	"aksrest/internal/fault"
 )
 
 const (
 	privateMode = 0o600
-	maxFileSize = 16 << 20
 	maxLinks    = 40
 )
 
@@ -59,7 +59,7 @@ func loadAll(paths []string) (stack, error) {
 	for _, path := range paths {
 		f := &file{path: path}
 		if err := f.load(); err != nil {
-			return nil, fault.Usagef("cannot merge into this kubeconfig: %w", withoutPath(err)).
+			return nil, fault.Usagef("cannot merge into this kubeconfig: %w", fault.WithoutPath(err)).
 				At(fault.Origin{File: path}).
 				WithHint("it is unchanged; mend or move it, or pass --file to use another")
 		}
@@ -83,8 +83,8 @@ func (f *file) load() (err error) {
 		return err
 	case !info.Mode().IsRegular():
 		return errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		return fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
+	case info.Size() > document.MaxBytes:
+		return fmt.Errorf("it is larger than %d MiB", document.MaxBytes>>20)
 	}
 	data, err := os.ReadFile(f.target)
 	if err != nil {
@@ -160,14 +160,7 @@ func (f *file) save() error {
 }
 
 func (f *file) unwritable(err error) error {
-	return fault.Usagef("cannot write this kubeconfig: %w", withoutPath(err)).
+	return fault.Usagef("cannot write this kubeconfig: %w", fault.WithoutPath(err)).
 		At(fault.Origin{File: f.path}).
 		WithHint("check the permissions of the file and its folder, or pass --file to use another")
-}
-
-func withoutPath(err error) error {
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		return withPath.Err
-	}
-	return err
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"aksrest/internal/fault"
+
 	"github.com/gofrs/flock"
 )
 
@@ -110,7 +112,7 @@ func breakLock(path string, dead fs.FileInfo) error {
 		return nil
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("the stale lock %s cannot be removed: %w", path, withoutPath(err))
+		return fmt.Errorf("the stale lock %s cannot be removed: %w", path, fault.WithoutPath(err))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"aksrest/internal/fault"
+	"aksrest/internal/shell"
 )
 
 // maxArgument stays under the 128 KiB that Linux allows one argument.
@@ -91,9 +92,4 @@ func bytesAsLatin1(value string) string {
 	return string(runes)
 }
 
-func shellWord(text string) string {
-	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func shellWord(text string) string { return shell.Word(text, "abcdefghijklmnopqrstuvwxyz") }

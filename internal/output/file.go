@@ -17,7 +17,7 @@ import (
 // written. It changes nothing.
 func CheckReportPath(path string) error {
 	if err := probe(path); err != nil {
-		return fault.Usagef("cannot write %q: %w", path, withoutPath(err)).
+		return fault.Usagef("cannot write %q: %w", path, fault.WithoutPath(err)).
 			At(fault.Origin{Flag: "--report"}).
 			WithHint("name a file in a folder that exists and that you may write to")
 	}
@@ -124,12 +124,4 @@ func appendFile(path string, content []byte) error {
 	}
 	_, err = file.Write(content)
 	return errors.Join(err, file.Close())
-}
-
-// withoutPath drops the name of a temporary file, which would only puzzle.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -5,7 +5,6 @@ package output
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksrest/internal/body"
 	"aksrest/internal/fault"
 )
 
@@ -152,10 +152,7 @@ func copyTree(value any) (tree any, err error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err = decoder.Decode(&tree)
-	return tree, err
+	return body.Decode(text)
 }
 
 // rowsOf gives a list's items, or anything else as the only row.

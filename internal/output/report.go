@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"aksrest/internal/converge"
+	"aksrest/internal/fault"
 )
 
 // reportVersion goes up when a field of the JSON report is removed or changes its meaning.
@@ -35,7 +36,7 @@ func WriteReport(path string, run Run) error {
 		err = saveFile(path, text.Bytes())
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write the report %s: %w", path, withoutPath(err))
+		return fmt.Errorf("cannot write the report %s: %w", path, fault.WithoutPath(err))
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aksrest/internal/body"
 )
 
 // column is a table's heading, and how a row fills it.
@@ -76,20 +78,12 @@ func genericColumns(rows []any, keys keyOrder) []column {
 	return columns
 }
 
-func isScalar(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return false
-	}
-	return true
-}
-
 // isFlat reports whether value is a scalar or a list of scalars.
 func isFlat(value any) bool {
 	if list, ok := value.([]any); ok {
-		return !slices.ContainsFunc(list, func(item any) bool { return !isScalar(item) })
+		return !slices.ContainsFunc(list, body.IsCollection)
 	}
-	return isScalar(value)
+	return !body.IsCollection(value)
 }
 
 func cellText(value any) string {

@@ -7,6 +7,7 @@ import (
 
 	"aksrest/internal/body"
 	"aksrest/internal/document"
+	"aksrest/internal/fault"
 )
 
 // Words gives a list's items, or a lone value as the only one.
@@ -86,14 +87,17 @@ func (r *reader) record(word *document.Node) Record {
 		return Record{Members: r.members(word, r.decl.Values...), Node: word}
 	}
 	text, _ := r.text(word)
-	object := &document.Node{Kind: document.Object, Origin: word.Origin}
+	return r.record(&document.Node{Kind: document.Object, Fields: RecordFields(text, word.Origin), Origin: word.Origin})
+}
+
+// RecordFields reads a word of the form k=v,k=v.
+func RecordFields(text string, origin fault.Origin) (fields []document.Field) {
 	for pair := range strings.SplitSeq(text, ",") {
 		key, value, _ := strings.Cut(pair, "=")
-		object.Fields = append(object.Fields, document.Field{
-			Key: strings.TrimSpace(key), Value: &document.Node{Kind: document.String, Text: strings.TrimSpace(value)}, Origin: word.Origin,
-		})
+		node := &document.Node{Kind: document.String, Text: strings.TrimSpace(value), Origin: origin}
+		fields = append(fields, document.Field{Key: strings.TrimSpace(key), Value: node, Origin: origin})
 	}
-	return r.record(object)
+	return fields
 }
 
 func (r *reader) addPairs(pairs body.Object, word *document.Node) {

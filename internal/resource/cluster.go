@@ -138,8 +138,7 @@ func settleCluster(d *draft) {
 		settlePool(d, name, profile, intents[name])
 	}
 	// Where an overlay asks for hyperscale, the default tier must not be what refuses it.
-	if _, stated := body.Find(d.intent, "sku.tier"); !stated && body.Get[string](d.body, "sku.tier") == "Free" &&
-		body.Get[body.Object](d.body, "properties.controlPlaneScalingProfile") != nil {
+	if _, stated := body.Find(d.intent, "sku.tier"); !stated && body.Get[string](d.body, "sku.tier") == "Free" && IsHyperscale(d.body) {
 		body.Put(d.body, "sku.tier", "Standard")
 	}
 	if kubelet := body.Get[body.Object](d.body, kubeletIdentityPath); kubelet["resourceId"] != nil && kubelet["clientId"] == nil && kubelet["objectId"] == nil {

@@ -257,7 +257,7 @@ func (d *draft) poolOfProfile(cluster *Resource, profile, intent body.Object) *R
 	id := cluster.ID
 	id.Parent, id.Name = id.Name, fmt.Sprint(profile["name"])
 	headers := maps.Clone(cluster.Headers)
-	maps.DeleteFunc(headers, func(name, _ string) bool { return oneOf(name, "If-Match", "If-None-Match") })
+	maps.DeleteFunc(headers, func(name, _ string) bool { return isCondition(name) })
 	return &Resource{
 		Kind: d.builder.Catalog.Kind(Nodepool), ID: id, Goal: cluster.Goal, APIVersion: cluster.APIVersion, Headers: headers,
 		Body: withoutName(profile), Intent: withoutName(intent), Inline: !d.updating(), unchecked: cluster.unchecked,

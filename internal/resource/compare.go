@@ -25,7 +25,7 @@ func (r *Resource) Compare(live body.Object) []Change {
 	c := comparer{resource: r, live: live}
 	c.members(r.Intent, live, r.Kind.Fields(), nil)
 	for i, change := range c.changes {
-		c.changes[i].Fixed = live != nil && (change.under("location") || isDowngrade(change) || r.Kind.fixed != nil && r.Kind.fixed(change, live))
+		c.changes[i].Fixed = live != nil && (change.under("location") || change.IsDowngrade() || r.Kind.fixed != nil && r.Kind.fixed(change, live))
 	}
 	return c.changes
 }
@@ -174,7 +174,7 @@ func (c *comparer) wholeMap(stated, live body.Object, path body.Path) {
 
 func (c *comparer) list(stated []any, live any, field *schema.Field, path body.Path) {
 	have, _ := live.([]any)
-	if slices.ContainsFunc(stated, isCollection) || slices.ContainsFunc(have, isCollection) {
+	if slices.ContainsFunc(stated, body.IsCollection) || slices.ContainsFunc(have, body.IsCollection) {
 		if len(stated) != len(have) {
 			c.differs(path, live, stated)
 			return
@@ -202,14 +202,6 @@ func (c *comparer) list(stated []any, live any, field *schema.Field, path body.P
 	if !same {
 		c.differs(path, live, want)
 	}
-}
-
-func isCollection(tree any) bool {
-	switch tree.(type) {
-	case body.Object, []any:
-		return true
-	}
-	return false
 }
 
 func sameScalar(stated, live any, path body.Path, keepCase bool) bool {

@@ -33,7 +33,7 @@ func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
 	if _, pending := tree.(Pending); pending || tree == nil {
 		return tree
 	}
-	if len(path) >= document.MaxDepth && isCollection(tree) {
+	if len(path) >= document.MaxDepth && body.IsCollection(tree) {
 		c.tooDeep = path
 		return nil
 	}
@@ -53,7 +53,7 @@ func (c *conformer) conform(tree any, field *schema.Field, path body.Path) any {
 	case []any:
 		for i, item := range value {
 			var at body.Path // of no use for an unknown scalar, of which there can be a million
-			if field.Elem() != nil || isCollection(item) {
+			if field.Elem() != nil || body.IsCollection(item) {
 				at = path.Index(i)
 			}
 			value[i] = c.conform(item, field.Elem(), at)
@@ -154,7 +154,7 @@ func (c *conformer) wrongType(tree any, field *schema.Field, path body.Path) {
 		schema.List: "a list", schema.Map: "an object", schema.Object: "an object",
 	}[field.Type]
 	hint := "give " + wanted
-	if text, isText := tree.(string); field.Type == schema.String && !isCollection(tree) {
+	if text, isText := tree.(string); field.Type == schema.String && !body.IsCollection(tree) {
 		hint = "put it in quotes"
 	} else if isText && fits(typeLoose(text, field), field.Type) && field.Type != schema.List {
 		hint += ", without quotes"

@@ -81,9 +81,11 @@ func addHeader(headers map[string]string, name, value string) map[string]string 
 // HasCondition tells whether the user made the write conditional on an eTag.
 func (r *Resource) HasCondition() bool {
 	for name := range r.Headers {
-		if oneOf(name, "If-Match", "If-None-Match") {
+		if isCondition(name) {
 			return true
 		}
 	}
 	return false
 }
+
+func isCondition(header string) bool { return oneOf(header, "If-Match", "If-None-Match") }

@@ -84,6 +84,9 @@ func readRanges(v view, key, what string) []addressRange {
 	return ranges
 }
 
+// getsDefaultRange tells whether AKS will choose the range of a key.
+func getsDefaultRange(v view, key string) bool { return v.creating && v.lacks(key) && v.lacks(key+"s") }
+
 func checkRanges(cluster, v view) {
 	pods, services := readRanges(v, "podCidr", "pod"), readRanges(v, "serviceCidr", "service")
 	for _, r := range slices.Concat(pods, services) {
@@ -95,11 +98,11 @@ func checkRanges(cluster, v view) {
 		}
 	}
 	for _, pod := range pods {
-		if v.creating && v.lacks("serviceCidr") && v.lacks("serviceCidrs") && pod.Overlaps(netip.MustParsePrefix(defaultServiceRange)) {
+		if getsDefaultRange(v, "serviceCidr") && pod.Overlaps(netip.MustParsePrefix(defaultServiceRange)) {
 			v.warnf(pod.key, "give a --service-cidr that lies apart", "pod range %s overlaps AKS's default service range, %s", pod.Prefix, defaultServiceRange)
 		}
 	}
-	hasDefaultPods := v.creating && v.lacks("podCidr") && v.lacks("podCidrs") && (v.has("networkPluginMode") || !v.is("networkPlugin", "azure", "none"))
+	hasDefaultPods := getsDefaultRange(v, "podCidr") && (v.has("networkPluginMode") || !v.is("networkPlugin", "azure", "none"))
 	for _, service := range services {
 		if hasDefaultPods && service.Overlaps(netip.MustParsePrefix(defaultPodRange)) {
 			v.warnf(service.key, "give a --pod-cidr that lies apart", "service range %s overlaps AKS's default pod range, %s", service.Prefix, defaultPodRange)
@@ -144,7 +147,7 @@ func checkDNSAddress(v view, services []addressRange) {
 	case err != nil:
 		v.refusef("dnsServiceIP", "give one such as 10.0.0.10", "DNS service address %q is not an IP address", text)
 	case len(services) == 0:
-		if v.creating && v.lacks("serviceCidr") && v.lacks("serviceCidrs") && !netip.MustParsePrefix(defaultServiceRange).Contains(address) {
+		if getsDefaultRange(v, "serviceCidr") && !netip.MustParsePrefix(defaultServiceRange).Contains(address) {
 			v.warnf("dnsServiceIP", "give a --service-cidr that holds it", "DNS service address %s is outside AKS's default service range, %s", text, defaultServiceRange)
 		}
 	case at < 0:

@@ -218,7 +218,7 @@ func TestOversizedBodiesAreRefusedCheaply(t *testing.T) {
 			}
 		})
 	}
-	filler := LargestBody - len(`{"location":"a","a":""}`)
+	filler := body.MaxSize - len(`{"location":"a","a":""}`)
 	create(Fleet, "--location a --set", "a="+strings.Repeat("a", filler)).valid(t)
 	only(t, create(Fleet, "--location a --set", "a="+strings.Repeat("a", filler+1)).Errors, "4 MiB")
 }

@@ -18,7 +18,7 @@ func LongestPoolName(windows bool) int {
 // a hash of the whole, so that long names with one beginning stay apart.
 func ShortPoolName(name string, windows bool) string {
 	const hashed = 4
-	stem := strings.TrimLeft(keepOnly(strings.ToLower(name), lowerCase+digits), digits) + "p"
+	stem := validPart(name) + "p"
 	sum := sha256.Sum256([]byte(name))
 	hash := new(big.Int).SetBytes(sum[:]).Text(36)
 	return stem[:min(max(len(stem)-1, 1), LongestPoolName(windows)-hashed)] + hash[len(hash)-hashed:]
@@ -34,7 +34,7 @@ func checkPoolName(v view, keys, name string, windows bool) {
 	if wellFormed && len(name) <= longest {
 		return
 	}
-	suggestion := strings.TrimLeft(keepOnly(strings.ToLower(name), lowerCase+digits), digits)
+	suggestion := validPart(name)
 	if suggestion == "" || len(suggestion) > longest {
 		suggestion = ShortPoolName(name, windows)
 	}
@@ -48,4 +48,9 @@ func checkPoolName(v view, keys, name string, windows bool) {
 	default:
 		v.refusef(keys, "choose a shorter name, such as "+suggestion, "node pool name %q has %d characters; the limit is 12", name, len(name))
 	}
+}
+
+// validPart drops from a name all that no pool's name may have.
+func validPart(name string) string {
+	return strings.TrimLeft(keepOnly(strings.ToLower(name), lowerCase+digits), digits)
 }

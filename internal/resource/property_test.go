@@ -61,7 +61,7 @@ func spellings(statements []statement) map[string][]string {
 	lines, patch := map[string][]string{}, body.Object{}
 	for _, s := range statements {
 		text := body.Text(s.data)
-		if isCollection(s.data) {
+		if body.IsCollection(s.data) {
 			text = string(body.Encode(s.data))
 		}
 		lines["flags"] = append(lines["flags"], s.flag...)

@@ -9,6 +9,7 @@ import (
 	"aksrest/internal/fault"
 	"aksrest/internal/param"
 	"aksrest/internal/schema"
+	"aksrest/internal/shell"
 )
 
 // Goal is what a command wants of a resource.
@@ -176,9 +177,4 @@ func (r *Resource) CommandFlags() string {
 }
 
 // shellWord quotes text for a command line in a hint.
-func shellWord(text string) string {
-	if text != "" && consistsOf(text, letters+digits+"-_./=:,@") {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func shellWord(text string) string { return shell.Word(text, letters+digits+"-_./=:,@") }

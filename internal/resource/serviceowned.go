@@ -29,7 +29,7 @@ func isAddedToList(key, item string) bool {
 
 // serviceOwned gives the part of live labels or taints that the service added, or nil.
 func serviceOwned(live any) any {
-	if kept := filterOwned(body.Clone(live), true); isCollection(kept) && !body.IsEmpty(kept) {
+	if kept := filterOwned(body.Clone(live), true); body.IsCollection(kept) && !body.IsEmpty(kept) {
 		return kept
 	}
 	return nil

@@ -78,7 +78,7 @@ func (c *Catalog) Pruned(parent *Resource, child body.Object) *Resource {
 		Kind: kind, Goal: ToDelete, APIVersion: parent.APIVersion, Intent: body.Object{}, Needs: []*Resource{parent},
 		ID: ID{Subscription: parent.ID.Subscription, Group: parent.ID.Group, Parent: parent.ID.Name, Name: body.Get[string](child, "name")},
 	}
-	if cluster := body.Get[string](child, memberClusterPath); cluster != "" {
+	if cluster := ClusterOfMember(child); cluster != "" {
 		body.Put(r.Intent, memberClusterPath, cluster)
 	}
 	return r

@@ -11,9 +11,6 @@ import (
 	"aksrest/internal/param"
 )
 
-// LargestBody is ARM's limit on a request, in bytes.
-const LargestBody = body.MaxSize
-
 // mostProblems bounds the errors, and again the warnings, that one body gets.
 const mostProblems = 500
 
@@ -52,7 +49,7 @@ func (d *draft) verify() {
 
 // CheckSize refuses a body that ARM would not take.
 func CheckSize(tree any) error {
-	if size := body.Size(tree); size > LargestBody {
+	if size := body.Size(tree); size > body.MaxSize {
 		return fault.Usagef("the request body has %d bytes; ARM's limit is 4 MiB", size).WithHint("shorten its templates, patches or tags")
 	}
 	return nil

@@ -68,9 +68,9 @@ func exactVersion(live, running string) string {
 	return live
 }
 
-// isDowngrade tells whether a change takes a version back, which AKS never does.
-func isDowngrade(change Change) bool {
-	stated, _ := change.New.(string)
-	live, _ := change.Old.(string)
-	return runningKey(change.Path) != "" && parseVersion(stated).compare(parseVersion(live)) < 0
+// IsDowngrade tells whether a change takes a version back, which AKS never does.
+func (c Change) IsDowngrade() bool {
+	stated, _ := c.New.(string)
+	live, _ := c.Old.(string)
+	return runningKey(c.Path) != "" && parseVersion(stated).compare(parseVersion(live)) < 0
 }

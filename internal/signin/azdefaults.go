@@ -12,7 +12,6 @@ import (
 // AzDefaults is what the user has told az. A field is empty when az has no value for it.
 type AzDefaults struct {
 	Cloud         string // az cloud set
-	Subscription  string // az account set: the default id in Cloud
 	ResourceGroup string // az config set defaults.group
 	Location      string // az config set defaults.location
 	Output        string // az config set core.output
@@ -47,15 +46,13 @@ func ReadAzDefaults(getenv func(string) string) AzDefaults {
 		profile.Subscriptions = nil
 	}
 	// az lets AZURE_{SECTION}_{KEY} override its config file.
-	d := AzDefaults{
+	return AzDefaults{
 		Cloud:         cmp.Or(getenv("AZURE_CLOUD_NAME"), config["cloud.name"]),
 		ResourceGroup: cmp.Or(getenv("AZURE_DEFAULTS_GROUP"), config["defaults.group"]),
 		Location:      cmp.Or(getenv("AZURE_DEFAULTS_LOCATION"), config["defaults.location"]),
 		Output:        cmp.Or(getenv("AZURE_CORE_OUTPUT"), config["core.output"]),
 		accounts:      profile.Subscriptions,
 	}
-	d.Subscription = d.SubscriptionIn(d.Cloud)
-	return d
 }
 
 // SubscriptionIn gives the id of az's default subscription in the cloud with this Cloud.Name, or "".

@@ -45,7 +45,7 @@ func TestReadAzDefaults(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			d := ReadAzDefaults(azFolder(t, tc.files))
-			if diff := cmp.Diff(tc.want, [5]string{d.Cloud, d.Subscription, d.ResourceGroup, d.Location, d.Output}); diff != "" {
+			if diff := cmp.Diff(tc.want, [5]string{d.Cloud, d.SubscriptionIn(d.Cloud), d.ResourceGroup, d.Location, d.Output}); diff != "" {
 				t.Error(diff)
 			}
 		})

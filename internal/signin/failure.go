@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"aksrest/internal/body"
 )
 
 // maxReason is the most characters shown of why a source failed.
@@ -48,9 +50,5 @@ func (s settings) printable(err error) string {
 			words[i] = before + "***"
 		}
 	}
-	line := []rune(strings.Join(words, " "))
-	if len(line) > maxReason {
-		return string(line[:maxReason]) + "…"
-	}
-	return string(line)
+	return body.Clip(strings.Join(words, " "), maxReason)
 }

@@ -97,10 +97,5 @@ func membersOf(word *document.Node) []document.Field {
 	if !isScalar(word) {
 		return slices.Clone(word.Fields)
 	}
-	var members []document.Field
-	for pair := range strings.SplitSeq(word.Text, ",") {
-		key, value, _ := strings.Cut(pair, "=")
-		members = append(members, fieldOf(strings.TrimSpace(key), textNode(strings.TrimSpace(value), word.Origin)))
-	}
-	return members
+	return param.RecordFields(word.Text, word.Origin)
 }
