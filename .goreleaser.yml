@@ -12,7 +12,8 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags:
-      - -s -w -X 'aksrest/internal/cli.stamp={{ .Version }} {{ .FullCommit }}'
+      # GoReleaser knows no commit in a checkout without a remote, so make names it.
+      - -s -w -X 'aksrest/internal/cli.stamp={{ .Version }} {{ envOrDefault "COMMIT" .FullCommit }}'
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -36,7 +36,7 @@ generate: ## Rewrite the field table and the command reference
 	go generate ./...
 
 dist: ## Build the archives for every platform into dist/, with GoReleaser
-	VERSION='$(VERSION)' goreleaser release --snapshot --clean
+	VERSION='$(VERSION)' COMMIT='$(COMMIT)' goreleaser release --snapshot --clean
 
 clean: ## Remove what build and dist made
 	rm -rf bin dist
