@@ -5,7 +5,6 @@ package bench
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -31,7 +30,7 @@ func buildPrograms(t *testing.T) programs {
 	}
 	return programs{
 		aksrest: build("aksrest", "./cmd/aksrest"),
-		empty:   build("empty", writeFile(t, "empty.go", emptyProgram(t))),
+		empty:   build("empty", testenv.File(t, "empty.go", emptyProgram(t))),
 		meter:   build("meter", "./internal/bench/testdata/meter"),
 	}
 }
@@ -59,15 +58,6 @@ func goTool(t *testing.T, args ...string) string {
 		t.Fatalf("%v: %v", cmd, err)
 	}
 	return string(out)
-}
-
-func writeFile(t *testing.T, name string, content []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, content, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 // usage is what a process used, with the children that it waited for.
@@ -152,19 +142,12 @@ func serve(t *testing.T, takes durations) loopback {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, stop := context.WithCancel(t.Context())
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(ctx) }()
-	t.Cleanup(func() {
-		if stop(); <-served != nil {
-			t.Error("the emulator stopped serving")
-		}
-	})
+	testenv.Serve(t, server.Serve)
 	return loopback{
 		Emulator: e, requests: requests,
 		az: testenv.Az(t, server.URL, server.TokenURL, server.CertificatePEM, emulator.Subscription),
 		env: append(offlineEnv(t), "AKSREST_ENDPOINT="+server.URL, "AKSREST_ACCESS_TOKEN=bench",
-			"SSL_CERT_FILE="+writeFile(t, "ca.pem", server.CertificatePEM), "SSL_CERT_DIR="+t.TempDir()),
+			"SSL_CERT_FILE="+testenv.File(t, "ca.pem", server.CertificatePEM), "SSL_CERT_DIR="+t.TempDir()),
 	}
 }
 

@@ -1,7 +1,6 @@
 package emulator
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -13,18 +12,6 @@ import (
 	"aksrest/internal/testenv"
 )
 
-type recorded struct {
-	Request struct {
-		Method, URL string
-		Body        json.RawMessage
-	}
-	Response struct {
-		Status  int
-		Headers map[string]string
-		Body    json.RawMessage
-	}
-}
-
 // TestRecordings sends what real clients sent to Azure and compares the answers.
 // The clock moves on whenever the recording shows that an operation has ended.
 func TestRecordings(t *testing.T) {
@@ -35,13 +22,9 @@ func TestRecordings(t *testing.T) {
 		{"fleet/create-with-hub", "fleet/list-credentials", "fleet/member-create", "fleet/member-delete", "fleet/delete-with-hub"},
 	} {
 		t.Run(files[0], func(t *testing.T) {
-			var exchanges []recorded
+			var exchanges []testenv.Recorded
 			for _, file := range files {
-				var recording struct{ Exchanges []recorded }
-				if err := json.Unmarshal([]byte(readFile(t, testenv.Shared(t, "recordings/"+file+".json"))), &recording); err != nil {
-					t.Fatal(err)
-				}
-				exchanges = append(exchanges, recording.Exchanges...)
+				exchanges = append(exchanges, testenv.Recording(t, file)...)
 			}
 			synctest.Test(t, func(t *testing.T) {
 				r := replay{client: newClient(t, Options{}), polls: map[string]string{}, standIns: map[string]bool{}}
@@ -66,7 +49,7 @@ func pathOf(address string) string {
 }
 
 // prepare creates the group and cluster that a recording takes for granted.
-func (r replay) prepare(exchanges []recorded) {
+func (r replay) prepare(exchanges []testenv.Recorded) {
 	written := map[string]bool{}
 	ensure := func(id, body string) {
 		if !written[keyOf(id)] {
@@ -107,7 +90,7 @@ func (r replay) keepPace(method string, isPoll bool, want response) {
 	}
 }
 
-func (r replay) step(i int, x recorded) {
+func (r replay) step(i int, x testenv.Recorded) {
 	want := response{status: x.Response.Status}
 	want.body, _ = decode(x.Response.Body)
 	target, isPoll := r.polls[pathOf(x.Request.URL)]

@@ -3,6 +3,7 @@ package arc
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -18,30 +19,11 @@ import (
 	"aksrest/internal/testenv"
 )
 
-type exchange struct {
-	Request struct {
-		Method, URL string
-		Body        body.Object
-	}
-	Response struct {
-		Status  int
-		Headers map[string]string
-		Body    json.RawMessage
-	}
-}
-
-func recording(t *testing.T, name string) []exchange {
-	t.Helper()
-	var file struct{ Exchanges []exchange }
-	check(t, json.Unmarshal([]byte(readFile(t, testenv.Shared(t, "recordings/arc/"+name+".json"))), &file))
-	return file.Exchanges
-}
-
 // replay answers from the exchanges that Azure has reached, the latest first.
 // A write moves Azure on to all that was recorded after it.
 type replay struct {
 	t          *testing.T
-	past, next []exchange
+	past, next []testenv.Recorded
 	publicKey  string
 	asked      []string
 }
@@ -77,10 +59,10 @@ func (p *replay) RoundTrip(request *http.Request) (*http.Response, error) {
 	return answer.Result(), nil
 }
 
-func (p *replay) compareBody(request *http.Request, recorded body.Object) {
+func (p *replay) compareBody(request *http.Request, recordedBody []byte) {
 	raw, _ := io.ReadAll(request.Body)
-	var sent body.Object
-	if err := json.Unmarshal(raw, &sent); err != nil {
+	var sent, recorded body.Object
+	if err := errors.Join(json.Unmarshal(raw, &sent), json.Unmarshal(recordedBody, &recorded)); err != nil {
 		p.t.Error(err)
 		return
 	}
@@ -94,7 +76,7 @@ func (p *replay) compareBody(request *http.Request, recorded body.Object) {
 }
 
 func TestRecordedExchangesReplay(t *testing.T) {
-	create, chart, deletion := recording(t, "create"), recording(t, "chart-location"), recording(t, "delete")
+	create, chart, deletion := testenv.Recording(t, "arc/create"), testenv.Recording(t, "arc/chart-location"), testenv.Recording(t, "arc/delete")
 	inStudio(t, emulator.Options{}, func(t *testing.T, r *rig.Rig) {
 		// The recorded hosts are only names here: the replay is the whole transport.
 		const names = " -g conk8stest000001 -n cc-000003 --api-version 2021-10-01 --endpoint https://management.azure.com"

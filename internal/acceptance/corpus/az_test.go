@@ -2,7 +2,6 @@ package corpus_test
 
 import (
 	"bytes"
-	"context"
 	"os/exec"
 	"slices"
 	"strings"
@@ -42,15 +41,7 @@ func newSharedARM(t *testing.T) *sharedARM {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, stop := context.WithCancel(t.Context())
-	done := make(chan error)
-	go func() { done <- server.Serve(ctx) }()
-	t.Cleanup(func() {
-		stop()
-		if err := <-done; err != nil {
-			t.Error(err)
-		}
-	})
+	testenv.Serve(t, server.Serve)
 	s.url, s.azCLI = server.URL, testenv.Az(t, server.URL, server.TokenURL, server.CertificatePEM, emulator.Subscription)
 	s.Must("group create -n rg -l westus2")
 	return s

@@ -100,7 +100,7 @@ func azCommandLines(t *testing.T) []string {
 		compute = inGroup + "Microsoft.Compute/"
 		network = inGroup + "Microsoft.Network/"
 	)
-	file := func(content string) string { return writeFile(t, "settings.json", []byte(content)) }
+	file := func(content string) string { return testenv.File(t, "settings.json", []byte(content)) }
 	kubelet := file(`{"cpuManagerPolicy":"static","cpuCfsQuota":true,"allowedUnsafeSysctls":["net.*"],"podMaxPids":120,"containerLogMaxSizeMB":20}`)
 	linux := file(`{"transparentHugePageEnabled":"madvise","swapFileSizeMB":1500,"sysctls":{"netCoreSomaxconn":163849,"netIpv4IpLocalPortRange":"32000 60000"}}`)
 	proxy := file(`{"httpProxy":"http://proxy.example:3128/","noProxy":["localhost"]}`)

@@ -9,6 +9,7 @@ import (
 	"aksrest/internal/acceptance/rig"
 	"aksrest/internal/body"
 	"aksrest/internal/emulator"
+	"aksrest/internal/testenv"
 )
 
 // The tests of this file are faults that people met in other tools.
@@ -88,7 +89,7 @@ func TestEveryEncodingOfAPatchGivesOneBody(t *testing.T) {
 	} {
 		onFreshEmulator(t, name, func(t *testing.T, r *rig.Rig) {
 			r.Must("group create -n rg -l eastus2")
-			sent := string(r.Must(createCluster, "--patch", writeFile(t, "patch.json", content)).Writes()[0].Body)
+			sent := string(r.Must(createCluster, "--patch", testenv.File(t, "patch.json", content)).Writes()[0].Body)
 			same(t, "body", dryRun(t, r, createCluster, "--tags", "site="+site), decode[body.Object](t, sent))
 			if !strings.Contains(sent, site) {
 				t.Errorf("the tag is not plain UTF-8 in %s", sent)

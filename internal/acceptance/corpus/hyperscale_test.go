@@ -7,6 +7,7 @@ import (
 	"aksrest/internal/acceptance/rig"
 	"aksrest/internal/body"
 	"aksrest/internal/emulator"
+	"aksrest/internal/testenv"
 )
 
 func hyperscaleRequests(t *testing.T) []body.Object {
@@ -40,7 +41,7 @@ func reproduce(t *testing.T, r *rig.Rig, request body.Object, flags ...string) {
 func TestHyperscaleRequestsFromTemplates(t *testing.T) {
 	for _, request := range hyperscaleRequests(t) {
 		onFreshEmulator(t, body.Get[string](request, "id"), func(t *testing.T, r *rig.Rig) {
-			reproduce(t, r, request, "--template", writeFile(t, "cluster.json", body.Encode(request["body"])))
+			reproduce(t, r, request, "--template", testenv.File(t, "cluster.json", body.Encode(request["body"])))
 		})
 	}
 }

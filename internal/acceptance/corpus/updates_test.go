@@ -8,6 +8,7 @@ import (
 	"aksrest/internal/body"
 	"aksrest/internal/param"
 	"aksrest/internal/resource"
+	"aksrest/internal/testenv"
 )
 
 const (
@@ -99,10 +100,10 @@ func TestShownBodyServesAsATemplate(t *testing.T) {
 			r.Must(createCluster + " " + flags)
 			r.Must(addPool + " --priority Spot")
 			for _, format := range []string{"json", "yaml"} {
-				cluster := writeFile(t, "cluster."+format, []byte(r.Must("cluster show -g rg -n c1 -o "+format).Stdout))
+				cluster := testenv.File(t, "cluster."+format, []byte(r.Must("cluster show -g rg -n c1 -o "+format).Stdout))
 				same(t, "writes to the original", 0, len(r.Must("cluster create --strict -g rg -n c1 --template", cluster).Writes()))
 				succeedsOnce(t, r, "cluster create --strict -g rg -n "+format+" --template", cluster)
-				pool := writeFile(t, "pool."+format, []byte(r.Must("nodepool show -g rg --cluster-name c1 -n p1 -o "+format).Stdout))
+				pool := testenv.File(t, "pool."+format, []byte(r.Must("nodepool show -g rg --cluster-name c1 -n p1 -o "+format).Stdout))
 				succeedsOnce(t, r, "nodepool add --strict -g rg --cluster-name "+format+" -n copy --template", pool)
 			}
 		})

@@ -1,11 +1,9 @@
 package resilience
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -17,31 +15,18 @@ import (
 	"aksrest/internal/testenv"
 )
 
-// recorded is one exchange of real traffic.
-type recorded struct {
-	Request struct {
-		Method, URL string
-		Body        json.RawMessage
-	}
-	Response struct {
-		Status  int
-		Headers map[string]string
-		Body    json.RawMessage
-	}
-}
-
-func (r recorded) path() string {
+func pathOf(r testenv.Recorded) string {
 	address, _ := url.Parse(r.Request.URL)
 	return strings.ToLower(address.Path)
 }
 
-func (r recorded) tree() body.Object {
+func treeOf(r testenv.Recorded) body.Object {
 	tree, _ := body.Decode(r.Response.Body)
 	object, _ := tree.(body.Object)
 	return object
 }
 
-func (r recorded) reply() *http.Response {
+func replyOf(r testenv.Recorded) *http.Response {
 	response := reply(r.Response.Status, strings.TrimPrefix(string(r.Response.Body), "null"))
 	for name, value := range r.Response.Headers {
 		response.Header.Set(name, value)
@@ -55,40 +40,40 @@ type replay struct {
 	t        *testing.T
 	id       string
 	mu       sync.Mutex
-	answers  []recorded
+	answers  []testenv.Recorded
 	pollURL  string
-	statuses []recorded
+	statuses []testenv.Recorded
 	accepted bool
 	states   [3]body.Object
 	others   map[string]body.Object // the last good reading of everything else
 }
 
 // newReplay serves the write at an index, and any refused tries that follow it.
-func newReplay(t *testing.T, all []recorded, index int) *replay {
+func newReplay(t *testing.T, all []testenv.Recorded, index int) *replay {
 	write := all[index]
-	r := &replay{t: t, id: write.path(), others: map[string]body.Object{}}
+	r := &replay{t: t, id: pathOf(write), others: map[string]body.Object{}}
 	if write.Request.Method == http.MethodPost {
 		r.id = path.Dir(r.id)
 	}
 	for _, earlier := range all[:index] {
 		if earlier.Request.Method == http.MethodGet && earlier.Response.Status == http.StatusOK {
-			r.others[earlier.path()] = earlier.tree()
+			r.others[pathOf(earlier)] = treeOf(earlier)
 		}
 	}
-	for r.answers = []recorded{write}; write.Response.Status >= 400; r.answers = append(r.answers, write) {
+	for r.answers = []testenv.Recorded{write}; write.Response.Status >= 400; r.answers = append(r.answers, write) {
 		index++
 		write = all[index]
 	}
-	r.states[0], r.states[1] = r.others[r.id], write.tree()
+	r.states[0], r.states[1] = r.others[r.id], treeOf(write)
 	if r.pollURL = write.Response.Headers["azure-asyncoperation"]; r.pollURL == "" {
 		r.pollURL = write.Response.Headers["location"]
 	}
 	for _, later := range all[index+1:] {
 		switch isRead := later.Request.Method == http.MethodGet; {
-		case isRead && r.pollURL != "" && strings.HasPrefix(strings.ToLower(r.pollURL), "https://management.azure.com"+later.path()):
+		case isRead && r.pollURL != "" && strings.HasPrefix(strings.ToLower(r.pollURL), "https://management.azure.com"+pathOf(later)):
 			r.statuses = append(r.statuses, later)
-		case isRead && later.path() == r.id && r.states[2] == nil && later.Response.Status == http.StatusOK:
-			r.states[2] = later.tree()
+		case isRead && pathOf(later) == r.id && r.states[2] == nil && later.Response.Status == http.StatusOK:
+			r.states[2] = treeOf(later)
 		}
 	}
 	r.fillStates(write)
@@ -96,7 +81,7 @@ func newReplay(t *testing.T, all []recorded, index int) *replay {
 }
 
 // fillStates makes the readings that the recorded client never took from those that it did.
-func (r *replay) fillStates(write recorded) {
+func (r *replay) fillStates(write testenv.Recorded) {
 	before, during, final := &r.states[0], &r.states[1], &r.states[2]
 	switch write.Request.Method {
 	case http.MethodDelete:
@@ -106,8 +91,8 @@ func (r *replay) fillStates(write recorded) {
 		*during, *final = inState(*before, "Deleting"), nil
 	case http.MethodPost:
 		*during, *final = inState(*before, "Updating"), inState(*before, "Succeeded")
-		body.Put(*final, "properties.powerState.code", map[string]string{"stop": "Stopped", "start": "Running"}[path.Base(write.path())])
-		body.Put(*before, "properties.powerState.code", map[string]string{"stop": "Running", "start": "Stopped"}[path.Base(write.path())])
+		body.Put(*final, "properties.powerState.code", map[string]string{"stop": "Stopped", "start": "Running"}[path.Base(pathOf(write))])
+		body.Put(*before, "properties.powerState.code", map[string]string{"stop": "Running", "start": "Stopped"}[path.Base(pathOf(write))])
 	}
 }
 
@@ -136,7 +121,7 @@ func (r *replay) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		next := r.statuses[0]
 		r.statuses = r.statuses[1:]
-		return next.reply(), nil
+		return replyOf(next), nil
 	case key == r.id:
 		tree = r.live()
 	case strings.HasPrefix(r.id, key+"/agentpools/"):
@@ -167,13 +152,13 @@ func (r *replay) cluster(recorded body.Object) body.Object {
 }
 
 func (r *replay) write(request *http.Request) *http.Response {
-	if len(r.answers) == 0 || request.Method != r.answers[0].Request.Method || !strings.EqualFold(request.URL.Path, r.answers[0].path()) {
+	if len(r.answers) == 0 || request.Method != r.answers[0].Request.Method || !strings.EqualFold(request.URL.Path, pathOf(r.answers[0])) {
 		r.t.Errorf("%s %s was not recorded", request.Method, request.URL.Path)
 		return refusal(http.StatusBadRequest, "NotRecorded", "")
 	}
 	next := r.answers[0]
 	r.answers, r.accepted = r.answers[1:], len(r.answers) == 1
-	return next.reply()
+	return replyOf(next)
 }
 
 // names gives the flags that name the resource.
@@ -187,19 +172,6 @@ func (r *replay) names() string {
 		flags += map[string]string{"agentpools": " --cluster-name ", "members": " --fleet-name "}[parts[9]] + parts[8]
 	}
 	return flags
-}
-
-func readRecording(t *testing.T, name string) []recorded {
-	t.Helper()
-	data, err := os.ReadFile(testenv.Shared(t, "recordings/"+name+".json"))
-	var recording struct{ Exchanges []recorded }
-	if err == nil {
-		err = json.Unmarshal(data, &recording)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return recording.Exchanges
 }
 
 // The replay is the commands' transport, so the recorded host is never dialled.
@@ -247,7 +219,7 @@ func TestRecordedWritesReachTheirRecordedOutcomes(t *testing.T) {
 		{"fleet/member-create", 0, "fleet join --cluster-name flmc-000003"},
 		{"fleet/member-delete", 0, "fleet leave -y"},
 	} {
-		all := readRecording(t, tc.recording)
+		all := testenv.Recording(t, tc.recording)
 		scenario(t, tc.recording+" "+tc.line, nil, func(w world) {
 			server := newReplay(w.t, all, tc.index)
 			w.Transport = server
@@ -263,14 +235,14 @@ func TestRecordedWritesReachTheirRecordedOutcomes(t *testing.T) {
 }
 
 func TestARecordedAbortEndsAWaitBadly(t *testing.T) {
-	all := readRecording(t, "aks/cluster-abort")
+	all := testenv.Recording(t, "aks/cluster-abort")
 	scenario(t, "abort", nil, func(w world) {
 		server := newReplay(w.t, all, 4)
-		server.states = [3]body.Object{all[3].tree(), all[4].tree(), all[8].tree()}
+		server.states = [3]body.Object{treeOf(all[3]), treeOf(all[4]), treeOf(all[8])}
 		w.Transport = server
 		w.intercept(func(request *http.Request) *http.Response {
-			if strings.EqualFold(request.URL.Path, all[7].path()) {
-				return all[7].reply()
+			if strings.EqualFold(request.URL.Path, pathOf(all[7])) {
+				return replyOf(all[7])
 			}
 			return nil
 		})
